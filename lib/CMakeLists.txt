@@ -1,0 +1,17 @@
+find_package(Threads REQUIRED)
+find_package(TBB REQUIRED COMPONENTS tbb tbbmalloc)
+find_package(absl REQUIRED)
+
+add_library(weft STATIC)
+add_library(weft::weft ALIAS weft)
+set_target_properties(weft PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(weft PUBLIC cxx_std_20)
+target_include_directories(weft
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(weft
+  PUBLIC Threads::Threads TBB::tbb
+  PRIVATE TBB::tbbmalloc absl::any_invocable absl::flat_hash_map absl::flat_hash_set
+          absl::inlined_vector absl::strings absl::str_format)
+
+add_subdirectory(sched)
