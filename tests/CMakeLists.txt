@@ -1,16 +1,39 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+option(WEFT_SLOW_TESTS "Build and run the tests labelled model, slurm and package" ON)
+
 # weft_add_tests(NAME SOURCES file... [LIBRARIES target...] [LABEL label])
-# Builds one GoogleTest program and registers each of its tests with CTest.
+# Builds one GoogleTest program and registers each of its tests with CTest. The label defaults to
+# `runner` under tests/batch and tests/cli, and to `core` elsewhere.
 function(weft_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(${name} PRIVATE weft::weft GTest::gmock_main ${arg_LIBRARIES})
-  if(NOT arg_LABEL)
-    set(arg_LABEL unit)
+
+  # The library's templates are compiled inside its tests, so there the optimiser is under test
+  # too. The runner's tests only call compiled code, and build several times faster without it.
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_SOURCE_DIR})
+  if(folder MATCHES "^(batch|cli)")
+    set(label runner)
+    target_compile_options(${name} PRIVATE -O0)
+  else()
+    set(label core)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O2>)
   endif()
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-                       PROPERTIES TIMEOUT 300 LABELS ${arg_LABEL})
+  if(arg_LABEL)
+    set(label ${arg_LABEL})
+  endif()
+
+  if(label STREQUAL "model")
+    # Relacy redefines keywords, which must not reach the next file of a batch.
+    set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  endif()
+  if(label MATCHES "^(model|slurm)$" AND NOT WEFT_SLOW_TESTS)
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    return()
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 300 LABELS ${label})
 endfunction()
