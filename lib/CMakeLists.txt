@@ -15,3 +15,6 @@ target_link_libraries(weft
           absl::inlined_vector absl::strings absl::str_format)
 
 add_subdirectory(sched)
+if(WEFT_BUILD_RUNNER)
+  add_subdirectory(batch)
+endif()

@@ -10,7 +10,9 @@
 
 namespace weft::batch {
 
-/// Jobs and what each waits for. Jobs are stored packed: one costs its text and about 60 bytes.
+/// Jobs and what each waits for.
+///
+/// Jobs are stored packed: each costs about 100 bytes and the text that is its own.
 class Graph {
  public:
   /// A job or a group, numbered from 0 in the order added.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <compare>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -31,7 +32,7 @@ struct Demand {
   std::uint64_t memory = 0;                      ///< In bytes.
   std::map<std::string, std::uint32_t> named{};  ///< How many of each counter or kind of token.
 
-  bool operator==(const Demand&) const = default;
+  auto operator<=>(const Demand&) const = default;
 };
 
 struct Retry {

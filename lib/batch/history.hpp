@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <weft/batch/options.hpp>
+#include <weft/batch/record.hpp>
+
+#include "batch/journal_reader.hpp"
+
+namespace weft::batch {
+
+/// What earlier runs did, as far as resuming needs to know.
+class History {
+ public:
+  struct Entry {
+    std::uint64_t claim;
+    std::uint64_t stamp;
+    WallTime start;
+    float seconds;
+    State state;
+  };
+
+  explicit History(Resume resume) : failures_stand_(resume == Resume::kUnfinished) {}
+
+  void add(const Record& record);
+
+  /// The job's result, if it has one that this kind of resume accepts. It may still be stale.
+  [[nodiscard]] const Entry* result(JobId id) const;
+
+  /// Whether nothing that `result` was made from has changed, and its outputs are still there.
+  [[nodiscard]] static bool stands(const Entry& result, const Job& job, std::uint64_t upstream);
+
+  /// How long the job, or the one that it replaces, took last time; failing that, the mean.
+  [[nodiscard]] float expected_seconds(JobId id, std::uint64_t claim) const;
+
+ private:
+  Latest<Entry> latest_;
+  double total_seconds_ = 0;
+  std::uint64_t timed_ = 0;
+  bool failures_stand_;
+};
+
+}  // namespace weft::batch

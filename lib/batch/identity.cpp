@@ -1,0 +1,114 @@
+#include "batch/identity.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "batch/files.hpp"
+
+namespace weft::batch {
+namespace {
+
+std::filesystem::path real_directory(const std::string& directory) {
+  const std::filesystem::path path = std::filesystem::absolute(directory.empty() ? "." : directory);
+  std::error_code error;
+  const std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
+  return (error ? path : real) / "";
+}
+
+}  // namespace
+
+Hasher& Hasher::add(std::uint64_t number) {
+  std::array<char, 8> bytes{};
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<char>(number >> (8 * i));
+  bytes_.append(bytes.data(), bytes.size());
+  return *this;
+}
+
+Hasher& Hasher::add(std::string_view text) {
+  add(text.size()).bytes_.append(text);
+  return *this;
+}
+
+Hasher& Hasher::add(const std::vector<std::string>& texts) {
+  add(texts.size());
+  for (const std::string& text : texts) add(text);
+  return *this;
+}
+
+JobId Hasher::id() const {
+  const XXH128_hash_t hash = XXH3_128bits(bytes_.data(), bytes_.size());
+  return {hash.high64, hash.low64};
+}
+
+std::uint64_t hash_bytes(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+JobId content_of(const Job& job) {
+  Hasher hasher;
+  if (!job.recipe.empty()) {
+    hasher.add(0).add(job.recipe);
+  } else if (job.coroutine) {
+    hasher.add(1).add(job.name);
+  } else {
+    hasher.add(2).add(job.argv);
+  }
+  hasher.add(job.values).add(job.environment).add(job.stdout_path);
+  if (job.input) hasher.add(*job.input);
+  return hasher.id();
+}
+
+std::uint64_t stamp_of(const Job& job, std::uint64_t upstream) {
+  std::uint64_t stamp = upstream;
+  for (const std::string& input : job.inputs) {
+    struct stat status {};
+    const bool exists = ::stat(path_in(job.directory, input).c_str(), &status) == 0;
+    Hasher hasher;
+    hasher.add(input);
+    if (exists) {
+      hasher.add(static_cast<std::uint64_t>(status.st_size))
+          .add(static_cast<std::uint64_t>(status.st_mtim.tv_sec))
+          .add(static_cast<std::uint64_t>(status.st_mtim.tv_nsec));
+    }
+    stamp += hasher.id().low;  // A sum, so that their order does not matter.
+  }
+  return stamp;
+}
+
+const std::string* missing_output(const Job& job) {
+  const auto found = std::find_if(job.outputs.begin(), job.outputs.end(), [&](const auto& path) {
+    return ::access(path_in(job.directory, path).c_str(), F_OK) != 0;
+  });
+  return found == job.outputs.end() ? nullptr : &*found;
+}
+
+DirectoryNames::DirectoryNames(const std::string& journal)
+    : base_(real_directory(std::filesystem::path(journal).parent_path())),
+      last_directory_(1, '\0') {}
+
+JobId DirectoryNames::operator()(const std::string& directory) {
+  if (directory != last_directory_) {
+    last_directory_ = directory;
+    last_name_ = Hasher().add(real_directory(directory).lexically_relative(base_).native()).id();
+  }
+  return last_name_;
+}
+
+std::uint64_t Occurrences::next(JobId key) {
+  if (sorted_marks_.empty()) sorted_marks_.resize(kBuckets);
+  std::vector<Mark>& marks = sorted_marks_[key.high % kBuckets];
+  const Mark mark{static_cast<std::uint16_t>(key.low), static_cast<std::uint16_t>(key.low >> 16),
+                  static_cast<std::uint16_t>(key.low >> 32)};
+  // Doubling would waste more than the marks themselves take.
+  if (marks.size() == marks.capacity()) marks.reserve(marks.size() + (marks.size() / 8) + 4);
+  const auto place = std::lower_bound(marks.begin(), marks.end(), mark);
+  if (place != marks.end() && *place == mark) return ++repeats_[key];
+  marks.insert(place, mark);
+  return 0;
+}
+
+}  // namespace weft::batch

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+#include <weft/batch/record.hpp>
+
+namespace weft::batch {
+
+/// Hashes a sequence of fields. Journals store the results, so the encoding never changes.
+class Hasher {
+ public:
+  Hasher& add(std::uint64_t number);
+  Hasher& add(std::string_view text);
+  Hasher& add(const std::vector<std::string>& texts);
+  Hasher& add(JobId id) { return add(id.high).add(id.low); }
+
+  [[nodiscard]] JobId id() const;
+
+ private:
+  std::string bytes_;
+};
+
+[[nodiscard]] std::uint64_t hash_bytes(std::string_view bytes);
+
+/// Covers what a job does, leaving out where it runs, what it waits for and its limits.
+[[nodiscard]] JobId content_of(const Job& job);
+
+/// Covers the names, sizes and times of a job's inputs as they are now, and `upstream`.
+[[nodiscard]] std::uint64_t stamp_of(const Job& job, std::uint64_t upstream);
+
+/// The first file that the job should have written and that does not exist, if any.
+[[nodiscard]] const std::string* missing_output(const Job& job);
+
+/// Names working directories by their path from the journal, so that a batch can be moved, or
+/// resumed on a machine that mounts it elsewhere.
+class DirectoryNames {
+ public:
+  explicit DirectoryNames(const std::string& journal);
+
+  [[nodiscard]] JobId operator()(const std::string& directory);
+
+ private:
+  std::string base_;
+  std::string last_directory_;
+  JobId last_name_;
+};
+
+/// Counts how often each key has been seen, in about 7 bytes a key.
+class Occurrences {
+ public:
+  /// 0 the first time that `key` is given, then 1, and so on.
+  std::uint64_t next(JobId key);
+
+ private:
+  // With the 12 bits that choose its bucket, a key is known by 60.
+  using Mark = std::array<std::uint16_t, 3>;
+  static constexpr std::size_t kBuckets = 4096;
+
+  std::vector<std::vector<Mark>> sorted_marks_;
+  absl::flat_hash_map<JobId, std::uint64_t> repeats_;
+};
+
+}  // namespace weft::batch

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <weft/batch/options.hpp>
+#include <weft/batch/record.hpp>
+
+#include "batch/descriptor.hpp"
+#include "batch/history.hpp"
+
+namespace weft::batch {
+
+[[nodiscard]] WallTime wall_now();
+
+/// A run's journal and job log, either of which may be absent. Every failed write throws Error.
+class Logbook {
+ public:
+  /// Locks and reads the journal, and changes neither file.
+  ///
+  /// Throws: Error if another run holds it, or `options.resume` forbids replacing it.
+  explicit Logbook(const Options& options);
+
+  [[nodiscard]] const History& history() const { return history_; }
+  /// Damaged lines that no earlier run has warned of.
+  [[nodiscard]] std::uint64_t newly_damaged() const;
+
+  /// Fails for as long as processes of a run that was killed are still being cleared away.
+  [[nodiscard]] bool try_lease();
+  /// A descriptor that makes the next run wait for whichever process holds it; -1 if none.
+  [[nodiscard]] int lease() const { return lease_.get(); }
+
+  void begin();
+  void write_total(std::uint64_t jobs);
+  void write(const Record& record);
+  void end(bool complete);
+
+ private:
+  [[nodiscard]] bool resuming() const;
+  void lock();
+  void append(const auto& event);
+
+  const Options& options_;
+  History history_;
+  JournalScan scan_;
+  Descriptor journal_;
+  Descriptor lease_;
+  Descriptor joblog_;
+};
+
+}  // namespace weft::batch
