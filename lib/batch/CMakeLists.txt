@@ -2,6 +2,7 @@ find_package(nlohmann_json REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(weft_batch STATIC
+  allocator.cpp graph_plan.cpp halt.cpp keeper.cpp process_family.cpp ready_queue.cpp spawn.cpp spool.cpp stream_plan.cpp
   files.cpp graph.cpp history.cpp identity.cpp job_store.cpp journal_format.cpp journal_reader.cpp
   logbook.cpp machine.cpp record.cpp refusal.cpp source.cpp topology.cpp)
 add_library(weft::batch ALIAS weft_batch)

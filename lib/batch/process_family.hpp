@@ -1,0 +1,20 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstddef>
+#include <string_view>
+
+namespace weft::batch {
+
+/// Signals the living descendants of `root`, the members of the session that it leads and their
+/// descendants, but not `root` itself, nor the process group `spared`. `root` must be this process
+/// or a child that it has not reaped, so that its number cannot have passed to another.
+///
+/// Returns how many it reached. Those that fork meanwhile can be missed.
+std::size_t signal_family(pid_t root, int signal, pid_t spared = 0);
+
+/// Replaces the name and the command line that ps and pkill see for this process.
+void retitle_process(std::string_view title);
+
+}  // namespace weft::batch

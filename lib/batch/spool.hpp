@@ -1,0 +1,73 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "batch/descriptor.hpp"
+
+namespace weft::batch {
+
+/// The room that a run's spools share: a budget of memory, then blocks of one nameless file in
+/// TMPDIR. One file serves them all, so that waiting output holds no descriptors.
+class SpoolSpace {
+ public:
+  static constexpr std::size_t kBlockSize = std::size_t{256} << 10;
+  static constexpr std::size_t kMemoryBudget = std::size_t{4} << 20;
+
+  SpoolSpace();
+
+  /// Why the last spill failed.
+  [[nodiscard]] std::string trouble() const;
+
+ private:
+  friend class Spool;
+
+  [[nodiscard]] bool open();
+  [[nodiscard]] off_t take_block();
+  void return_block(off_t block);
+
+  std::string folder_;
+  Descriptor file_;
+  off_t end_ = 0;
+  std::vector<off_t> free_blocks_;
+  std::size_t memory_used_ = 0;
+  int error_ = 0;
+};
+
+/// A queue of bytes: the oldest in the shared file, the newest in memory.
+class Spool {
+ public:
+  explicit Spool(SpoolSpace& space) : space_(space) {}
+  Spool(const Spool&) = delete;
+  Spool& operator=(const Spool&) = delete;
+  ~Spool() { clear(); }
+
+  [[nodiscard]] bool empty() const { return read_ == written_ && recent_.empty(); }
+
+  /// Whether `size` more bytes would stay in memory.
+  [[nodiscard]] bool fits_in_memory(std::size_t size) const;
+
+  /// Returns false, having taken none of `bytes`, if there is no room.
+  [[nodiscard]] bool append(std::string_view bytes);
+
+  /// Replaces `piece` with the oldest bytes, at most a block of them, and drops those.
+  void pop(std::string& piece);
+
+  void clear();
+
+ private:
+  [[nodiscard]] bool spill(std::string_view bytes);
+  void forget_recent();
+
+  SpoolSpace& space_;
+  std::vector<off_t> blocks_;
+  std::uint64_t read_ = 0;  // Both count from the start of the first block.
+  std::uint64_t written_ = 0;
+  std::string recent_;
+};
+
+}  // namespace weft::batch
