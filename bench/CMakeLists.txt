@@ -12,7 +12,8 @@ add_library(weft_bench_harness OBJECT
   harness/probes.cpp
   harness/programs.cpp
   harness/registry.cpp
-  harness/report.cpp)
+  harness/report.cpp
+  harness/wide.cpp)
 target_compile_options(weft_bench_harness PRIVATE -O0)
 target_compile_definitions(weft_bench_harness
   PUBLIC WEFT_BENCH_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")

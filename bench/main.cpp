@@ -6,6 +6,7 @@
 
 #include "harness/programs.hpp"
 #include "harness/report.hpp"
+#include "harness/wide.hpp"
 
 namespace bench {
 namespace {
@@ -81,6 +82,7 @@ int run_command_line(int argc, char** argv) {
                   .effort = {},
                   .chart = {}};
   bool list = false;
+  bool wide = false;
   CLI::App app("Times weft beside other schedulers. docs/performance.md gives the method.");
   app.add_option("workloads", options.workloads, "Only these workloads")->delimiter(',');
   app.add_flag("--list", list, "Print the workloads' names");
@@ -98,6 +100,8 @@ int run_command_line(int argc, char** argv) {
       ->check(CLI::Range(1e-6, 60.0));
   app.add_flag("--json", options.json, "Print JSON; leaves out memory and idle unless named");
   app.add_option("--chart", options.chart, "Also draw an SVG chart in this file");
+  app.add_flag("--wide", wide, "Time each public operation at sizes from 1 to a million")
+      ->excludes("--json", "--chart", "--systems");
 
   std::string system;
   std::string name;
@@ -113,7 +117,11 @@ int run_command_line(int argc, char** argv) {
   if (*sample) {
     print_sample(system, name, request);
   } else if (list) {
-    for (const Workload& workload : workloads()) std::cout << workload.name << '\n';
+    for (const Workload& workload : wide ? wide_operations() : workloads()) {
+      std::cout << workload.name << '\n';
+    }
+  } else if (wide) {
+    print_wide_table(select(wide_operations(), options), options.workers, options.effort);
   } else {
     compare_with_peers(options);
   }

@@ -82,7 +82,8 @@ std::vector<Row> measure(const Workload& workload, int workers,
       }
     });
     entry->UseManualTime()->Repetitions(effort.repetitions.value_or(workload.repetitions));
-    workload.one_round ? entry->Iterations(1) : entry->MinTime(effort.seconds);
+    workload.one_round ? entry->Iterations(1)
+                       : entry->MinTime(effort.seconds.value_or(workload.seconds));
   }
   if (!round) return {};
 

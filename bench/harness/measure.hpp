@@ -17,9 +17,10 @@ struct Row {
   std::map<std::string, double> medians;  // for one operation, by system
 };
 
+/// Overrides the workloads' own settings.
 struct Effort {
-  double seconds = 0.05;                // the least that one sample lasts
-  std::optional<int> repetitions = {};  // in place of the workload's own number
+  std::optional<double> seconds;
+  std::optional<int> repetitions;
 };
 
 /// Samples those of `systems` that have the workload, in shuffled order. Gives a row, a second one

@@ -34,6 +34,7 @@ struct Workload {
   std::optional<double> scaling = {};  // the most that two workers may take of one's time
   Unit unit = Unit::kNanoseconds;
   int repetitions = 5;
+  double seconds = 0.05;          // the least that one sample lasts
   bool one_round = false;         // otherwise, as many rounds as it takes to time them well
   bool own_process = false;       // so that it cannot reuse memory freed by an earlier sample
   bool any_worker_count = false;  // measured at the largest count only

@@ -1,0 +1,58 @@
+#include "harness/wide.hpp"
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+
+#include "harness/report.hpp"
+
+namespace bench {
+namespace {
+
+constexpr std::array kSizes{1L, 10L, 100L, 1'000L, 10'000L, 100'000L, 1'000'000L};
+
+// After a round this long the larger sizes are left out, so that a quadratic cost cannot stall the
+// run.
+constexpr double kLongRoundNanoseconds = 0.5e9;
+
+void print_costs(Workload operation, const std::string& system, int workers, Effort effort) {
+  const std::string executor = system == "loop" ? system : absl::StrCat("pool of ", workers);
+  std::cout << absl::StrFormat("%-24s %-10s", operation.name, executor);
+  double previous = 0;
+  double steepest = 0;
+  for (const long size : kSizes) {
+    if (previous * static_cast<double>(operation.size) > kLongRoundNanoseconds) {
+      std::cout << absl::StrFormat(" %8s", "-");
+      continue;
+    }
+    operation.size = size;
+    const double cost = measure(operation, workers, {system}, effort).at(0).medians.at(system);
+    if (previous > 0) steepest = std::max(steepest, cost / previous);
+    previous = cost;
+    std::cout << absl::StrFormat(" %8s", rounded(cost)) << std::flush;
+  }
+  std::cout << absl::StrFormat(" %8.1fx\n", steepest);
+}
+
+}  // namespace
+
+std::vector<Workload>& wide_operations() {
+  static std::vector<Workload> all;
+  return all;
+}
+
+void print_wide_table(const std::vector<const Workload*>& operations,
+                      const std::vector<int>& worker_counts, Effort effort) {
+  std::cout << absl::StrFormat("%-24s %-10s", "ns per item, by size", "on");
+  for (const long size : kSizes) std::cout << absl::StrFormat(" %8d", size);
+  std::cout << "  steepest\n";
+  for (const Workload* operation : operations) {
+    print_costs(*operation, "loop", 1, effort);
+    for (const int workers : worker_counts) print_costs(*operation, "pool", workers, effort);
+  }
+}
+
+}  // namespace bench
