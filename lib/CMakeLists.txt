@@ -15,6 +15,9 @@ target_link_libraries(weft
           absl::inlined_vector absl::strings absl::str_format)
 
 add_subdirectory(sched)
+add_subdirectory(task)
+add_subdirectory(compose)
+
 if(WEFT_BUILD_RUNNER)
   add_subdirectory(batch)
 endif()

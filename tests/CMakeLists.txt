@@ -3,6 +3,10 @@ include(GoogleTest)
 
 option(WEFT_SLOW_TESTS "Build and run the tests labelled model, slurm and package" ON)
 
+add_library(weft_test_support STATIC support/executors.cpp)
+target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(weft_test_support PUBLIC weft::weft GTest::gtest)
+
 # weft_add_tests(NAME SOURCES file... [LIBRARIES target...] [LABEL label])
 # Builds one GoogleTest program and registers each of its tests with CTest. The label defaults to
 # `runner` under tests/batch and tests/cli, and to `core` elsewhere.

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+
+/// Declares per-thread state that hot paths reach in one instruction, also from a shared library.
+#define WEFT_THREAD_LOCAL \
+  [[gnu::tls_model("initial-exec"), gnu::visibility("default")]] inline constinit thread_local
+
+namespace weft::detail {
+
+inline constexpr std::size_t kCacheLine = 64;
+
+/// A thread's bounded free lists, one per size class, in front of oneTBB's scalable allocator.
+/// A block may be freed on any thread. The lists have no room until `enable_block_cache()`.
+struct BlockCache {
+  static constexpr std::size_t kGrain = 32;
+  static constexpr std::size_t kClasses = 32;
+  static constexpr std::size_t kLargest = kGrain * kClasses;
+
+  struct Block {
+    Block* next;
+  };
+
+  std::array<Block*, kClasses> free;
+  std::array<std::int32_t, kClasses> room;
+};
+
+WEFT_THREAD_LOCAL BlockCache block_cache{};
+
+/// Lets this thread keep freed blocks until it exits. Does nothing under a sanitizer, where
+/// reuse would hide errors.
+void enable_block_cache() noexcept;
+
+[[nodiscard]] void* allocate_uncached(std::size_t size);
+void free_uncached(void* block) noexcept;
+
+/// The block is aligned to a cache line if `size` is a multiple of one.
+[[nodiscard]] inline void* allocate(std::size_t size) {
+  const std::size_t size_class = (size - 1) / BlockCache::kGrain;
+  if (size_class < BlockCache::kClasses) {
+    if (BlockCache::Block* block = block_cache.free[size_class]) [[likely]] {
+      block_cache.free[size_class] = block->next;
+      ++block_cache.room[size_class];
+      return block;
+    }
+  }
+  return allocate_uncached(size);
+}
+
+/// For bookkeeping that cannot report a failure, such as that of a wake-up: when memory has run
+/// out it draws on a reserve, which lasts while the program reacts to `std::bad_alloc` elsewhere.
+[[nodiscard]] void* allocate_essential(std::size_t size) noexcept;
+
+inline void deallocate(void* block, std::size_t size) noexcept {
+  const std::size_t size_class = (size - 1) / BlockCache::kGrain;
+  if (size_class < BlockCache::kClasses && block_cache.room[size_class] > 0) [[likely]] {
+    --block_cache.room[size_class];
+    block_cache.free[size_class] = ::new (block) BlockCache::Block{block_cache.free[size_class]};
+  } else {
+    free_uncached(block);
+  }
+}
+
+struct Essential {};
+
+/// A base that makes `new T` use `allocate`, and `new (Essential{}) T` use `allocate_essential`.
+struct Cached {
+  static void* operator new(std::size_t size) { return allocate(size); }
+  static void* operator new(std::size_t size, Essential) { return allocate_essential(size); }
+  static void operator delete(void* block, std::size_t size) noexcept { deallocate(block, size); }
+  static void operator delete(void* block, Essential) noexcept { free_uncached(block); }
+
+  static void* operator new(std::size_t size, std::align_val_t alignment) {
+    return ::operator new(size, alignment);
+  }
+  static void operator delete(void* block, std::align_val_t alignment) noexcept {
+    ::operator delete(block, alignment);
+  }
+};
+
+/// A standard allocator over `allocate`.
+template <class T>
+struct CachedAllocator {
+  using value_type = T;
+
+  CachedAllocator() = default;
+  template <class U>
+  CachedAllocator(CachedAllocator<U> /*other*/) noexcept {}
+
+  [[nodiscard]] T* allocate(std::size_t count) {
+    return static_cast<T*>(detail::allocate(bytes(count)));
+  }
+  void deallocate(T* items, std::size_t count) noexcept { detail::deallocate(items, bytes(count)); }
+  friend bool operator==(CachedAllocator, CachedAllocator) = default;
+
+ private:
+  static constexpr std::size_t bytes(std::size_t count) noexcept {
+    static_assert(alignof(T) <= kCacheLine);
+    return count * sizeof(T);
+  }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+#include <weft/detail/task/wait.hpp>
+
+namespace weft::detail {
+
+/// The values of the context variables that are set. It never changes while it is shared, so
+/// copying a context is copying a pointer. The empty context is null.
+class Bindings {
+ public:
+  using Key = std::uint64_t;
+  using Value = std::shared_ptr<const void>;
+
+  void retain() noexcept { refs_.increment(); }
+  void release() noexcept;
+
+  [[nodiscard]] static Key new_key() noexcept;
+
+  /// Null if `key` is not set.
+  [[nodiscard]] static const void* find(const Bindings* bindings, Key key) noexcept;
+
+  /// Sets `key` in the current context, or unsets it if `value` is null. Gives the old value.
+  static Value exchange(Key key, Value value);
+
+ private:
+  RefCount refs_;
+  std::vector<std::pair<Key, Value>> entries_;  // Sorted.
+};
+
+/// The context of a thread outside any task or callback.
+[[nodiscard]] Ref<Bindings>& thread_context() noexcept;
+
+[[nodiscard]] inline Ref<Bindings>& current_context() noexcept {
+  return running.context != nullptr ? *running.context : thread_context();
+}
+
+/// Makes `strand` and `context` the current ones, for a scope.
+class RunningScope : public Pinned {
+ public:
+  RunningScope(Strand* strand, Ref<Bindings>* context) noexcept
+      : strand_(std::exchange(running.strand, strand)),
+        context_(std::exchange(running.context, context)) {}
+  ~RunningScope() {
+    running.strand = strand_;
+    running.context = context_;
+  }
+
+ private:
+  Strand* strand_;
+  Ref<Bindings>* context_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <weft/detail/task/bindings.hpp>
+#include <weft/detail/task/future_state.hpp>
+#include <weft/detail/task/task_word.hpp>
+
+namespace weft::detail {
+
+class TaskShard;
+
+/// A task's place in its executor's registry. Only TaskShard touches it.
+struct TaskLink {
+  TaskLink* older;
+  TaskLink* newer;
+};
+
+/// A future that is completed by running a coroutine.
+///
+/// The task is its own job, and its own node in the list of the future that it awaits. It holds a
+/// reference to itself, and stays in the registry, until it has finished. Its executor outlives
+/// that. task_word.hpp has the rules for who may touch the frames and the wait.
+class TaskState : public FutureState, public Listener, public TaskLink {
+ public:
+  /// Makes the task run `frame`: at once if `eager` and this thread is running the executor.
+  /// An executor that has shut down ends it cancelled instead.
+  void launch(Frame& frame, bool eager) noexcept;
+
+  /// Ends a wait; see `Wait`.
+  void wake() noexcept { scheduler->post(*this); }
+
+  [[nodiscard]] TaskWord& word() noexcept { return word_; }
+  [[nodiscard]] Ref<Bindings>& context() noexcept { return context_; }
+
+  /// Only before `launch`.
+  void set_name(std::unique_ptr<std::string> name) noexcept;
+  [[nodiscard]] std::string name() const;
+
+  /// Throws: std::logic_error in the child of a fork() that came after the task was made.
+  void check_process() const { check_process_generation(generation_); }
+
+  /// For the running task, which raises its pending cancel by itself: takes it, if there is one.
+  [[nodiscard]] Failure take_pending_cancel() noexcept;
+
+  /// Counterpart of `word().pin()`.
+  void unpin(bool declined = false) noexcept;
+
+  // For a holder of a pin on a parked task.
+  [[nodiscard]] Wait& wait() const noexcept { return *wait_; }
+  [[nodiscard]] Resumer resume_point() const noexcept { return resume_at_; }
+
+  OnCancel begin_cancel(const Failure& reason, CancelScope& scope) noexcept final;
+  [[nodiscard]] FutureState* next_to_cancel(CancelScope& scope) noexcept final;
+  [[nodiscard]] bool end_cancel(const Failure& reason, bool accepted) noexcept final;
+  [[nodiscard]] TaskState* as_task() noexcept final { return this; }
+
+ protected:
+  /// It starts with two references: its own, and one for the caller.
+  TaskState(Scheduler& executor, const Ref<Bindings>& context) noexcept
+      : FutureState(2),
+        Listener(&take_turn, &executor),
+        generation_(executor.generation),
+        context_(context) {}
+  ~TaskState() override;
+
+  /// Resumes frames until one waits or the last has ended.
+  void advance(Resumer at) noexcept;
+
+  /// Parks or finishes the task, which may then be gone. True if it finished.
+  bool end_turn() noexcept;
+
+  [[nodiscard]] bool enroll() noexcept;
+
+  bool borrows_slot_ = false;  // See ChildTask.
+
+ private:
+  friend TaskShard;
+
+  static void take_turn(Job& job, Fate fate) noexcept;
+  void run_eagerly() noexcept;
+  void deliver_cancel() noexcept;
+  void park(Wait& wait) noexcept;
+  void finish() noexcept;
+  OnCancel forward(const Failure& reason, CancelScope& scope) noexcept;
+  void forward_pending_cancel() noexcept;
+  void store_reason(const Failure& reason) noexcept;
+  [[nodiscard]] Failure take_reason() noexcept;
+
+  ProcessGeneration generation_;
+  bool parks_ = false;  // Whether the last turn ends in TaskWord::park.
+  TaskWord word_;
+  Resumer resume_at_;
+  Wait* wait_ = nullptr;  // Null before the first turn.
+  Ref<Bindings> context_;
+  Atomic<std::uintptr_t> reason_{0};  // The Failure of a pending cancel, if it has a message.
+  std::uintptr_t name_ = 0;           // A std::string*, or twice the task's number plus one.
+  TaskShard* shard_ = nullptr;
+};
+
+/// The task of a gather's child, whose coroutine writes its result into the gather's own slot.
+class ChildTask final : public TaskState {
+ public:
+  /// For a child that has not started. The caller gets one reference.
+  [[nodiscard]] static Ref<ChildTask> make(Scheduler& executor, Slot<>& result);
+
+  /// Gives a child that is running without a task one, as `strand.task`.
+  static void promote(Strand& strand) noexcept;
+
+  /// For a promoted child whose first `resume` has returned: takes the caller's reference.
+  [[nodiscard]] static Ref<ChildTask> take_over(Strand& strand, Slot<>& result) noexcept;
+
+  /// Ends the turn in which the child was promoted. True if it has finished.
+  bool end_first_turn(Strand& strand) noexcept;
+
+ private:
+  friend TaskState;
+
+  ChildTask(Scheduler& executor, const Ref<Bindings>& context) noexcept;
+
+  /// The gather's slot dies before a handle to this task may.
+  void keep_failure() noexcept;
+
+  Slot<> own_;
+};
+
+/// The task of the running coroutine, which is promoted if it has none.
+[[nodiscard]] inline TaskState& running_task() noexcept {
+  Strand& strand = *running.strand;
+  if (strand.task == nullptr) [[unlikely]] {
+    ChildTask::promote(strand);
+  }
+  return *strand.task;
+}
+
+/// Whether a cancel is on its way to `strand`: pending on its task, or on one that it is nested in.
+[[nodiscard]] bool cancel_is_due(const Strand* strand) noexcept;
+
+}  // namespace weft::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <weft/detail/sched/memory.hpp>
+#include <weft/detail/sched/ref.hpp>
+#include <weft/detail/task/frame.hpp>
+
+namespace weft::detail {
+
+class Bindings;
+class FutureState;
+class TaskState;
+class Wait;
+
+/// What the children of one gather share while they run without tasks of their own.
+struct Brood {
+  Ref<Bindings>* context;
+  /// The gather's state, once something has happened that needs one.
+  Atomic<FutureState*> state{nullptr};
+};
+
+/// What the running code sees as its task. It lives on the native stack.
+struct Strand {
+  /// Null for a child of a gather that has not needed a task yet.
+  TaskState* task;
+  /// The strand that this one is nested in and is cancelled with, if any.
+  Strand* outer;
+  /// Null unless this is a child of a gather.
+  Brood* brood;
+};
+
+struct Running {
+  Strand* strand;  // Null in a callback and on a plain thread.
+  /// Where the current context is kept; null for the thread's own.
+  Ref<Bindings>* context;
+
+  // Set from a suspension until its task has unwound the native stack.
+  Resumer resume_at;
+  Wait* wait;  // Null to go on at once, with the stack unwound.
+};
+
+WEFT_THREAD_LOCAL Running running{};
+
+/// The one way to suspend: park the task until it is woken, with a hook to undo the wait if a
+/// cancel comes first.
+///
+/// 1. `suspend` only takes a note. The task calls `enlist` after the native stack has unwound, so
+///    no frame is in use when another thread may resume it.
+/// 2. After `enlist` has returned true, exactly one `TaskState::wake` must follow. It may come
+///    from any thread, even before `enlist` returns.
+/// 3. The cancel hooks are called between the return of `enlist` and the resumption, from any
+///    thread, perhaps several at once, perhaps after the wake. The task does not resume meanwhile.
+/// 4. A cancel that the hooks decline is stored in `failure` when the task resumes.
+class Wait : public Pinned {
+ public:
+  /// False if there is nothing to wait for: the task then goes to the back of its queue.
+  [[nodiscard]] virtual bool enlist(TaskState& task) noexcept = 0;
+
+  /// The future that a cancel is forwarded to, in place of `interrupt`.
+  [[nodiscard]] virtual FutureState* cancel_target() const noexcept { return nullptr; }
+
+  /// To accept: makes sure that nobody else will wake the task, stores `reason` in `failure`,
+  /// wakes the task and returns true.
+  [[nodiscard]] virtual bool interrupt(const Failure& /*reason*/) noexcept { return false; }
+
+  [[nodiscard]] Failure take_failure() noexcept { return std::move(failure); }
+  void take_value() noexcept {}
+
+  Failure failure;
+
+ protected:
+  ~Wait() = default;
+
+  /// Returns true, for an operation's `start` to return.
+  bool suspend(Resumer next) noexcept {
+    running.resume_at = next;
+    running.wait = this;
+    return true;
+  }
+};
+
+}  // namespace weft::detail

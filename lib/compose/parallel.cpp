@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <weft/detail/task/task_state.hpp>
+#include <weft/parallel.hpp>
+
+namespace weft::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Long enough to hide a fork and two clock readings; short enough to share out evenly.
+constexpr auto kShortestPiece = 8us;
+constexpr auto kLongestPiece = 64us;
+
+/// However cheap the items so far, later ones may not be.
+constexpr std::uint64_t kFewestPiecesPerWorker = 8;
+
+class RegionScope : public Pinned {
+ public:
+  explicit RegionScope(const ParallelRegion& region) noexcept
+      : outer_(std::exchange(thread_state.region, &region)) {}
+  ~RegionScope() { thread_state.region = outer_; }
+
+ private:
+  const ParallelRegion* outer_;
+};
+
+}  // namespace
+
+ParallelRegion::ParallelRegion() noexcept : strand_(running.strand) {
+  // Thieves will read the strand, so it must not change any more.
+  if (strand_ != nullptr) static_cast<void>(running_task());
+  context_ = current_context();
+}
+
+void ParallelRegion::run(void (*body)(void*), void* argument) {
+  const ParallelRegion region;
+  const RegionScope scope(region);
+  try {
+    if (cancel_is_due(region.strand_)) region.check_in();
+    body(argument);
+  } catch (const CancelledError&) {
+    // The request stayed pending for every part to see. This throw delivers it.
+    if (region.cancelled_.load(kRelaxed))
+      region.strand_->task->take_pending_cancel().throw_if_any();
+    throw;
+  }
+}
+
+void ParallelRegion::check_in() const {
+  thread_state.worker->look_around();
+  if (!cancel_is_due(strand_)) return;
+  cancelled_.store(true, kRelaxed);
+  throw CancelledError();
+}
+
+Failure ParallelRegion::run_stolen(void (*body)(void*), void* argument) const noexcept {
+  Ref<Bindings> context = context_;
+  const RunningScope running_scope(strand_, &context);
+  const RegionScope region_scope(*this);
+  try {
+    body(argument);
+    return {};
+  } catch (...) {
+    return Failure::current();
+  }
+}
+
+Grain::Grain(std::uint64_t items) noexcept
+    : largest_(std::max<std::uint64_t>(
+          1, items / (kFewestPiecesPerWorker * thread_state.scheduler->workers()))) {}
+
+void Grain::learn(std::uint64_t items, TimePoint start) noexcept {
+  const auto elapsed = TimePoint::clock::now() - start;
+  std::uint64_t better = get();
+  if (elapsed < kShortestPiece) better = std::max(better, std::min(4 * items, largest_));
+  if (elapsed > kLongestPiece) better = std::max<std::uint64_t>(1, items / 4);
+  if (better != get()) grain_.store(better, kRelaxed);
+}
+
+void Grain::note_failure(std::uint64_t position) noexcept {
+  std::uint64_t known = first_failure_.load(kRelaxed);
+  while (position < known && !first_failure_.compare_exchange_weak(known, position, kRelaxed)) {
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,95 @@
+// A worker while it has no work: the host of the protocol in idle.hpp.
+
+#include <algorithm>
+
+#include "sched/worker.hpp"
+#include "sched/worker_pool.hpp"
+
+namespace weft::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A worker that has just run out of jobs looks this often before it rests; a scout, after each
+/// nap, only the two times that a thief needs.
+constexpr unsigned kEagerLooks = 16;
+constexpr unsigned kScoutLooks = 2;
+
+/// Naps double in length this many times. Two of the longest stay under a millisecond.
+constexpr auto kFirstNap = 50us;
+constexpr unsigned kNapDoublings = 3;
+
+constexpr unsigned kQuietNapsBeforeSleep = 4;
+
+}  // namespace
+
+Job* Worker::search() noexcept {
+  handle(events_);
+  events_.bell = events_.alarm = false;
+  events_.io_count = 0;
+  for (unsigned looks = naps_ == 0 ? kEagerLooks : kScoutLooks;;) {
+    if (Job* const job = take_own_or_handed_in()) return job;
+    if (idle_.others_asleep()) return nullptr;
+    if (Job* const job = thief_.look(pool.team())) return job;
+    if (thief_.saw_activity()) quiet_naps_ = 0;
+    if (--looks == 0) return nullptr;
+    thief_.pause();
+  }
+}
+
+Job* Worker::take_own_or_handed_in() noexcept {
+  if (Job* const job = forks.empty() ? ready.pop() : forks.pop()) return job;
+  Job* const job = pool.take_handed_in();
+  if (job != nullptr && pool.has_handed_in() && idle_.claim_bell_for_outsider()) ring();
+  return job;
+}
+
+bool Worker::stopping() const noexcept { return pool.stopping() && !pool.has_handed_in(); }
+
+bool Worker::quiet() const noexcept { return quiet_naps_ >= kQuietNapsBeforeSleep; }
+
+bool Worker::work_anywhere() const noexcept {
+  return work_handed_in() || std::ranges::any_of(pool.team(), [](const auto& worker) {
+           return !worker->ready.empty() || !worker->forks.empty() || !worker->parts.empty();
+         });
+}
+
+bool Worker::work_handed_in() const noexcept { return pool.has_handed_in(); }
+
+bool Worker::nap() noexcept {
+  pool.poller().wait_at_most(events_, kFirstNap * (1U << std::min(naps_, kNapDoublings)));
+  ++naps_;
+  ++quiet_naps_;
+  return events_.bell;
+}
+
+bool Worker::sleep() noexcept {
+  tallies.sleeps.add();
+  pool.poller().wait(events_);
+  naps_ = quiet_naps_ = 0;
+  thread_state.budget = allowance_ = 1;  // The next jobs may be nothing like the last.
+  return events_.bell;
+}
+
+void Worker::ring() noexcept {
+  tallies.wake_ups.add();
+  pool.poller().ring();
+}
+
+void WorkerQueues::help_with_parts(const Atomic<bool>& done) noexcept {
+  auto& self = static_cast<Worker&>(*this);
+  constexpr unsigned kLooksBeforeNapping = 200;
+  for (unsigned looks = 0; !done.load(kAcquire);) {
+    if (Job* const part = stack_is_deep() ? nullptr : self.thief_.look_for_part(self.pool.team())) {
+      part->run();
+      looks = 0;
+    } else if (++looks < kLooksBeforeNapping) {
+      back_off(looks);
+    } else {
+      self.do_chores();
+      std::this_thread::sleep_for(kFirstNap);
+    }
+  }
+}
+
+}  // namespace weft::detail

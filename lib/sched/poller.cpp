@@ -1,0 +1,73 @@
+#include "sched/poller.hpp"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/timerfd.h>
+
+#include <algorithm>
+
+#include "sched/system_call.hpp"
+
+namespace weft::detail {
+namespace {
+
+constexpr std::uint64_t kBellToken = Poller::kFirstReservedToken;
+constexpr std::uint64_t kAlarmToken = Poller::kFirstReservedToken + 1;
+
+timespec to_timespec(std::chrono::nanoseconds length) noexcept {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(length);
+  return {.tv_sec = seconds.count(), .tv_nsec = (length - seconds).count()};
+}
+
+/// Edge-triggered: each write or expiry is one event, so neither descriptor is ever read.
+void watch_edges(const Descriptor& epoll, const Descriptor& source, std::uint64_t token) {
+  epoll_event event{.events = EPOLLIN | EPOLLET, .data = {.u64 = token}};
+  checked(epoll_ctl(epoll.get(), EPOLL_CTL_ADD, source.get(), &event), "epoll_ctl");
+}
+
+}  // namespace
+
+Poller::Poller()
+    : epoll_(checked(epoll_create1(EPOLL_CLOEXEC), "epoll_create1")),
+      bell_(checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd")),
+      alarm_(checked(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "timerfd_create")) {
+  watch_edges(epoll_, bell_, kBellToken);
+  watch_edges(epoll_, alarm_, kAlarmToken);
+}
+
+void Poller::ring() noexcept { eventfd_write(bell_.get(), 1); }
+
+void Poller::set_alarm(TimePoint when) noexcept {
+  itimerspec setting{};  // All zero turns the alarm off.
+  if (when != kNever) {
+    setting.it_value = to_timespec(std::max(when.time_since_epoch(), TimePoint::duration{1}));
+  }
+  timerfd_settime(alarm_.get(), TFD_TIMER_ABSTIME, &setting, nullptr);
+}
+
+void Poller::wait_at_most(Events& events, std::chrono::microseconds limit) noexcept {
+  // epoll_wait counts in milliseconds.
+  pollfd any_event{.fd = epoll_.get(), .events = POLLIN, .revents = 0};
+  const timespec timeout = to_timespec(limit);
+  if (ppoll(&any_event, 1, &timeout, nullptr) > 0) poll(events);
+}
+
+void Poller::collect(Events& events, int timeout_ms) noexcept {
+  const int capacity = static_cast<int>(events.io.size());
+  const int count = epoll_wait(epoll_.get(), events.io.data(), capacity, timeout_ms);
+  for (const epoll_event& event : std::span(events.io.data(), std::max(count, 0))) {
+    if (event.data.u64 == kBellToken) {
+      events.bell = true;
+    } else if (event.data.u64 == kAlarmToken) {
+      events.alarm = true;
+    } else {
+      events.io[events.io_count++] = event;
+    }
+  }
+}
+
+void Poller::dispatch(const Events& events) noexcept {
+  if (events.io_count > 0) client_.load()->handle({events.io.data(), events.io_count});
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,85 @@
+#include "sched/thief.hpp"
+
+#include <array>
+
+#include "sched/worker.hpp"
+
+namespace weft::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kLookInterval = 1500ns;
+
+/// A victim that pushes, pops or shares something more often than this keeps its ready jobs...
+constexpr auto kTinyStep = 200ns;
+/// ...unless they have waited this long.
+constexpr auto kLongWait = 200us;
+
+constexpr std::size_t kLargestHaul = 256;
+
+}  // namespace
+
+Job* Thief::look(Team team) noexcept {
+  last_look_ = TimePoint::clock::now();
+  saw_activity_ = false;
+  for (std::size_t step = 1; step < team.size(); ++step) {
+    const std::size_t index = (self_.lane - 1 + step) % team.size();
+    Worker& victim = *team[index];
+    const Sighting now{
+        .time = last_look_,
+        .ready = {victim.ready.head(), victim.ready.tail()},
+        .forks = {victim.forks.head(), victim.forks.tail()},
+        .parts = {victim.parts.head(), victim.parts.tail()},
+        .chatter = victim.chatter.load(kRelaxed),
+    };
+    const Sighting before = std::exchange(sightings_[index], now);
+    saw_activity_ |=
+        before.ready != now.ready || before.forks != now.forks || before.parts != now.parts;
+    if (Job* const job = rob(victim, before, now)) return job;
+  }
+  return nullptr;
+}
+
+Job* Thief::rob(Worker& victim, const Sighting& before, const Sighting& now) noexcept {
+  const auto still_waits = [](Ends then, Ends later) {
+    return distance(later.head, then.tail) > 0 && distance(later.head, later.tail) > 0;
+  };
+  if (still_waits(before.ready, now.ready)) {
+    const std::int64_t steps = distance(before.ready.head, now.ready.head) +
+                               distance(before.ready.tail, now.ready.tail) +
+                               distance(before.chatter, now.chatter);
+    const auto elapsed = now.time - before.time;
+    if (elapsed > steps * kTinyStep || elapsed > kLongWait) return counted(take_ready(victim));
+  }
+  if (still_waits(before.forks, now.forks)) return counted(victim.forks.steal());
+  if (still_waits(before.parts, now.parts)) return counted(victim.parts.steal());
+  return nullptr;
+}
+
+Job* Thief::take_ready(Worker& victim) noexcept {
+  std::array<Job*, kLargestHaul> room;
+  const std::span<Job*> loot = victim.ready.steal_half(room);
+  if (loot.empty()) return nullptr;
+  for (Job* const job : loot.subspan(1)) self_.offer(self_.ready, *job);
+  return loot.front();
+}
+
+Job* Thief::look_for_part(Team team) noexcept {
+  for (std::size_t step = 1; step < team.size(); ++step) {
+    ForkDeque& parts = team[(self_.lane - 1 + step) % team.size()]->parts;
+    if (!parts.empty()) return counted(parts.steal());
+  }
+  return nullptr;
+}
+
+Job* Thief::counted(Job* loot) noexcept {
+  (loot != nullptr ? self_.tallies.steals : self_.tallies.failed_steals).add();
+  return loot;
+}
+
+void Thief::pause() const noexcept {
+  while (TimePoint::clock::now() < last_look_ + kLookInterval) back_off(2);
+}
+
+}  // namespace weft::detail

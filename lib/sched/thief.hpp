@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+#include <weft/detail/sched/ring.hpp>
+#include <weft/time.hpp>
+
+namespace weft::detail {
+
+class Worker;
+
+/// Decides when stealing pays, and does it.
+///
+/// Moving a job between processors costs more than a tiny job does. So a thief never takes what it
+/// sees for the first time. It takes a job that is still waiting at its next look, and a ready job
+/// only if the victim is slow to get through its queue.
+class Thief {
+ public:
+  using Team = std::span<const std::unique_ptr<Worker>>;
+
+  Thief(Worker& self, unsigned workers) : self_(self), sightings_(workers) {}
+
+  /// Looks at every other worker. Any surplus goes to this worker's ready queue.
+  [[nodiscard]] Job* look(Team team) noexcept;
+
+  /// Takes only parts of parallel algorithms, and at first sight.
+  [[nodiscard]] Job* look_for_part(Team team) noexcept;
+
+  /// Whether any queue had moved at the last look.
+  [[nodiscard]] bool saw_activity() const noexcept { return saw_activity_; }
+
+  /// Waits until another look can tell something new.
+  void pause() const noexcept;
+
+ private:
+  struct Ends {
+    friend bool operator==(Ends, Ends) = default;
+    Position head = 0;
+    Position tail = 0;
+  };
+  struct Sighting {
+    TimePoint time;
+    Ends ready;
+    Ends forks;
+    Ends parts;
+    std::uint64_t chatter = 0;
+  };
+
+  [[nodiscard]] Job* rob(Worker& victim, const Sighting& before, const Sighting& now) noexcept;
+  [[nodiscard]] Job* take_ready(Worker& victim) noexcept;
+  [[nodiscard]] Job* counted(Job* loot) noexcept;
+
+  Worker& self_;
+  std::vector<Sighting> sightings_;
+  TimePoint last_look_;
+  bool saw_activity_ = false;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,119 @@
+#include "sched/worker_pool.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "sched/worker.hpp"
+
+namespace weft::detail {
+namespace {
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local Worker* this_worker = nullptr;
+
+}  // namespace
+
+WorkerPool::WorkerPool(unsigned workers)
+    : Scheduler(workers), idle_(workers, workers > 1 && prepare_heavy_fence()) {
+  for (unsigned lane = 1; lane <= workers; ++lane) {
+    team_.push_back(std::make_unique<Worker>(*this, idle_, lane));
+  }
+}
+
+WorkerPool::~WorkerPool() = default;
+
+void WorkerPool::start() {
+  // Each worker's anchor holds the pool, until stop() lets go of it.
+  for (std::size_t i = 0; i < team_.size(); ++i) retain();
+  for (const auto& worker : team_) {
+    threads_.emplace_back([&worker = *worker] {
+      pthread_setname_np(pthread_self(), "weft-worker");
+      this_worker = &worker;
+      worker.work();
+      this_worker = nullptr;
+    });
+  }
+}
+
+void WorkerPool::stop() noexcept {
+  gate_.close();
+  stopping_.store(true, kSeqCst);
+  poller_.ring();  // Each worker rings for the next as it leaves.
+  for (std::thread& thread : threads_) thread.join();
+  for (const auto& worker : team_) worker->timers.close();
+  for (const auto& worker : team_) worker->anchor.release();
+}
+
+Worker* WorkerPool::own_worker() const noexcept {
+  return this_worker != nullptr && &this_worker->pool == this && !orphaned() ? this_worker
+                                                                             : nullptr;
+}
+
+SchedulerRef WorkerPool::share() noexcept {
+  Worker* const worker = own_worker();
+  return worker != nullptr ? SchedulerRef::share(&worker->anchor) : Scheduler::share();
+}
+
+bool WorkerPool::should_yield() noexcept {
+  Worker& worker = *this_worker;
+  worker.look_around();
+  return !worker.ready.empty() || !worker.forks.empty();
+}
+
+void WorkerPool::submit(Job& job) noexcept {
+  if (Worker* const worker = own_worker()) {
+    worker->offer(worker->ready, job);
+    return;
+  }
+  if (orphaned()) return;
+  const bool accepted = gate_.pass([&] {
+    handed_in_.push(&job);
+    handed_in_count_.fetch_add(1, kSeqCst);
+    if (idle_.claim_bell_for_outsider()) poller_.ring();
+  });
+  if (!accepted) job.discard();
+}
+
+Job* WorkerPool::take_handed_in() noexcept {
+  Job* job = nullptr;
+  if (!has_handed_in() || !handed_in_.try_pop(job)) return nullptr;
+  handed_in_count_.fetch_sub(1, kRelaxed);
+  return job;
+}
+
+void WorkerPool::arm(Timer& timer) noexcept {
+  const TimePoint deadline = timer.deadline;  // Once armed, the timer may fire and be gone.
+  const auto arm_on = [&](Worker& worker) {
+    const TimerQueue::OnArm outcome = worker.timers.arm(timer);
+    if (outcome == TimerQueue::OnArm::kEarliest) advance_alarm(deadline);
+    return outcome != TimerQueue::OnArm::kRefused;
+  };
+  Worker* const worker = own_worker();
+  if (!arm_on(worker != nullptr ? *worker : *team_.front())) timer.discard();
+}
+
+// A thread that arms a timer lowers its queue's next deadline and then reads the alarm. This one
+// clears the alarm and then reads the deadlines. So one of the two sets the alarm for that timer.
+void WorkerPool::answer_alarm(Worker& worker) noexcept {
+  {
+    const std::lock_guard guard(alarm_mutex_);
+    alarm_.store(kNever, kSeqCst);
+  }
+  const TimePoint time = now();
+  TimePoint earliest = kNever;
+  for (const auto& owner : team_) {
+    worker.run_timers(owner->timers, time);
+    earliest = std::min(earliest, owner->timers.next_deadline());
+  }
+  advance_alarm(earliest);
+}
+
+void WorkerPool::advance_alarm(TimePoint when) noexcept {
+  if (when >= alarm()) return;
+  const std::lock_guard guard(alarm_mutex_);
+  if (when >= alarm()) return;
+  alarm_.store(when, kSeqCst);
+  poller_.set_alarm(when);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <oneapi/tbb/concurrent_queue.h>
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <thread>
+#include <vector>
+#include <weft/detail/sched/scheduler.hpp>
+
+#include "sched/gate.hpp"
+#include "sched/poller.hpp"
+
+namespace weft::detail {
+
+class Worker;
+
+/// Handing in a job cannot fail, so neither may the growth of the queue.
+template <class T>
+struct EssentialAllocator {
+  using value_type = T;
+
+  EssentialAllocator() = default;
+  template <class U>
+  EssentialAllocator(EssentialAllocator<U> /*other*/) noexcept {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_essential(count * sizeof(T))); }
+  void deallocate(T* items, std::size_t /*count*/) noexcept { free_uncached(items); }
+  friend bool operator==(EssentialAllocator, EssentialAllocator) = default;
+};
+
+/// A set of workers and what they share: the queue for other threads, the alarm and the poller.
+class WorkerPool final : public Scheduler {
+ public:
+  explicit WorkerPool(unsigned workers);
+  ~WorkerPool() override;
+
+  /// Starts the threads. `stop` must follow, even if this throws.
+  void start();
+
+  void arm(Timer& timer) noexcept override;
+  [[nodiscard]] Poller& poller() noexcept override { return poller_; }
+  [[nodiscard]] bool should_yield() noexcept override;
+  void stop() noexcept override;
+  [[nodiscard]] SchedulerRef share() noexcept override;
+
+  /// The calling thread's worker, if it is one of this pool's, whatever it is running.
+  [[nodiscard]] Worker* own_worker() const noexcept;
+
+  [[nodiscard]] std::span<const std::unique_ptr<Worker>> team() const noexcept { return team_; }
+  [[nodiscard]] bool stopping() const noexcept { return stopping_.load(kSeqCst); }
+
+  /// Jobs from other threads.
+  [[nodiscard]] bool has_handed_in() const noexcept { return handed_in_count_.load(kSeqCst) > 0; }
+  [[nodiscard]] Job* take_handed_in() noexcept;
+
+  /// The alarm is set for the earliest timer of any worker, or earlier.
+  [[nodiscard]] TimePoint alarm() const noexcept { return alarm_.load(kSeqCst); }
+
+  /// Gives every worker's due timers to `worker`, and sets the alarm for the rest.
+  void answer_alarm(Worker& worker) noexcept;
+
+ private:
+  void submit(Job& job) noexcept override;
+  void advance_alarm(TimePoint when) noexcept;
+
+  Poller poller_;
+  std::vector<std::unique_ptr<Worker>> team_;
+  std::vector<std::thread> threads_;
+  Atomic<bool> stopping_{false};
+
+  alignas(kCacheLine) Idle idle_;
+
+  alignas(kCacheLine) Atomic<TimePoint> alarm_{kNever};
+  std::mutex alarm_mutex_;
+
+  alignas(kCacheLine) Gate gate_;
+  Atomic<std::int64_t> handed_in_count_{0};
+  tbb::concurrent_queue<Job*, EssentialAllocator<Job*>> handed_in_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,111 @@
+// A cancel goes from a task to the future that it awaits, and from a gather to its children, depth
+// first, as asyncio's recursion does. The path is kept here and not on the native stack. Each
+// future on it is held still, and keeps the ones below it alive.
+
+#include "task/cancel_walk.hpp"
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/inlined_vector.h>
+
+#include <algorithm>
+
+namespace weft::detail {
+namespace {
+
+using OnCancel = FutureState::OnCancel;
+using TaskSet = absl::flat_hash_set<const FutureState*>;
+
+class CancelWalk {
+ public:
+  /// A task in `reached` has had this request already.
+  CancelWalk(const Failure& reason, TaskSet* reached) noexcept
+      : reason_(reason), reached_(reached) {}
+
+  bool from(CancelScope root) noexcept {
+    descend(root);
+    for (;;) {
+      CancelScope& scope = path_.back();
+      if (FutureState* const below = scope.owner->next_to_cancel(scope)) {
+        visit(*below);
+        continue;
+      }
+      scope.owner->walker.store(0, kRelaxed);
+      const bool accepted = scope.owner->end_cancel(reason_, scope.accepted);
+      path_.pop_back();
+      if (path_.empty()) return accepted;
+      path_.back().accepted |= accepted;
+    }
+  }
+
+ private:
+  void visit(FutureState& future) noexcept {
+    if (is_on_path(future)) return break_cycle();
+    if (reached_ != nullptr && future.as_task() != nullptr && !reached_->insert(&future).second) {
+      path_.back().accepted |= !future.done();
+      return;
+    }
+    CancelScope scope{.owner = &future};
+    const OnCancel answer = future.begin_cancel(reason_, scope);
+    path_.back().accepted |= answer == OnCancel::kAccepted;
+    if (answer == OnCancel::kDescend) descend(scope);
+  }
+
+  void descend(CancelScope scope) noexcept {
+    scope.owner->walker.store(id(), kRelaxed);
+    path_.push_back(scope);
+  }
+
+  [[nodiscard]] bool is_on_path(const FutureState& future) const noexcept {
+    return future.walker.load(kRelaxed) == id() &&
+           std::ranges::find(path_, &future, &CancelScope::owner) != path_.end();
+  }
+
+  /// The tasks on the path await each other in a ring, and none would ever wake. The last one stops
+  /// waiting.
+  void break_cycle() noexcept {
+    const auto last = std::find_if(path_.rbegin(), path_.rend(), [](const CancelScope& scope) {
+      return scope.owner->as_task() != nullptr;
+    });
+    TaskState& task = *last->owner->as_task();
+    if (!task.wait().cancel_target()->evict(task)) return;
+    task.wait().failure = reason_;
+    task.wake();
+    last->accepted = true;
+  }
+
+  [[nodiscard]] std::uint32_t id() const noexcept {
+    return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(this)) | 1;
+  }
+
+  const Failure& reason_;
+  TaskSet* reached_;
+  absl::InlinedVector<CancelScope, 16> path_;
+};
+
+bool cancel_from(FutureState& future, const Failure& reason, TaskSet* reached) noexcept {
+  CancelScope root{.owner = &future};
+  const OnCancel answer = future.begin_cancel(reason, root);
+  if (answer != OnCancel::kDescend) return answer == OnCancel::kAccepted;
+  return CancelWalk(reason, reached).from(root);
+}
+
+}  // namespace
+
+bool FutureState::cancel(const Failure& reason) noexcept {
+  return cancel_from(*this, reason, nullptr);
+}
+
+bool cancel_below(CancelScope root, const Failure& reason) noexcept {
+  return CancelWalk(reason, nullptr).from(root);
+}
+
+void cancel_together(std::span<const Ref<FutureState>> tasks) noexcept {
+  TaskSet reached;
+  for (const auto& task : tasks) task->as_task()->word().pin();
+  for (const auto& task : tasks) {
+    if (reached.insert(task.get()).second) cancel_from(*task, Failure::cancellation(), &reached);
+  }
+  for (const auto& task : tasks) task->as_task()->unpin();
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,90 @@
+// How a cancel reaches a task, and goes on to what the task awaits.
+
+#include <weft/task.hpp>
+
+#include "task/cancel_walk.hpp"
+
+namespace weft::detail {
+
+TaskState::OnCancel TaskState::begin_cancel(const Failure& reason, CancelScope& scope) noexcept {
+  switch (word_.request_cancel([&] { store_reason(reason); })) {
+    case TaskWord::OnRequest::kRefused:
+      return OnCancel::kDeclined;
+    case TaskWord::OnRequest::kRecorded:
+      return OnCancel::kAccepted;
+    case TaskWord::OnRequest::kForward:
+      break;
+  }
+  return forward(reason, scope);
+}
+
+TaskState::OnCancel TaskState::forward(const Failure& reason, CancelScope& scope) noexcept {
+  scope.next = wait_->cancel_target();
+  if (scope.next != nullptr) return OnCancel::kDescend;
+  static_cast<void>(end_cancel(reason, wait_->interrupt(reason)));
+  return OnCancel::kAccepted;
+}
+
+void TaskState::forward_pending_cancel() noexcept {
+  const Failure reason = take_reason();
+  CancelScope scope{.owner = this};
+  if (forward(reason, scope) == OnCancel::kDescend) cancel_below(scope, reason);
+}
+
+FutureState* TaskState::next_to_cancel(CancelScope& scope) noexcept {
+  return static_cast<FutureState*>(std::exchange(scope.next, nullptr));
+}
+
+bool TaskState::end_cancel(const Failure& reason, bool accepted) noexcept {
+  if (!accepted) store_reason(reason);
+  unpin(!accepted);
+  return true;
+}
+
+void TaskState::unpin(bool declined) noexcept {
+  if (word_.unpin(declined) == TaskWord::OnUnpin::kRequeue) wake();
+}
+
+void TaskState::deliver_cancel() noexcept {
+  Failure reason = take_reason();
+  if (wait_ == nullptr) {
+    std::exchange(resume_at_, nullptr).frame().abandon(std::move(reason));
+  } else if (!wait_->failure.is_cancellation()) {
+    wait_->failure = std::move(reason);
+  }
+}
+
+Failure TaskState::take_pending_cancel() noexcept {
+  return word_.take_pending() ? take_reason() : Failure();
+}
+
+void TaskState::store_reason(const Failure& reason) noexcept {
+  const std::uintptr_t bits = reason.owns_exception() ? Failure(reason).leak() : 0;
+  if (bits == 0 && reason_.load(kRelaxed) == 0) return;
+  const Failure replaced = Failure::adopt(reason_.exchange(bits, kAcqRel));
+}
+
+Failure TaskState::take_reason() noexcept {
+  const std::uintptr_t bits = reason_.load(kRelaxed) == 0 ? 0 : reason_.exchange(0, kAcquire);
+  return bits != 0 ? Failure::adopt(bits) : Failure::cancellation();
+}
+
+bool cancel_is_due(const Strand* strand) noexcept {
+  for (; strand != nullptr; strand = strand->outer) {
+    if (strand->task != nullptr && strand->task->word().cancel_pending()) return true;
+    const FutureState* const gather =
+        strand->brood != nullptr ? strand->brood->state.load(kAcquire) : nullptr;
+    if (gather != nullptr && gather->stopping()) return true;
+  }
+  return false;
+}
+
+// A child of a gather gets its parent's cancel only when it suspends. One that polls for it while
+// it computes must see it all the same.
+int count_cancels(TaskState& task) noexcept {
+  const auto requests = static_cast<int>(task.word().requests());
+  const bool running_here = running.strand != nullptr && running.strand->task == &task;
+  return requests == 0 && running_here && cancel_is_due(running.strand) ? 1 : requests;
+}
+
+}  // namespace weft::detail
