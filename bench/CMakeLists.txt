@@ -16,7 +16,8 @@ add_library(weft_bench_harness OBJECT
   harness/wide.cpp)
 target_compile_options(weft_bench_harness PRIVATE -O0)
 target_compile_definitions(weft_bench_harness
-  PUBLIC WEFT_BENCH_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+  PUBLIC WEFT_BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
+         WEFT_BENCH_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(weft_bench_harness PUBLIC .)
 target_link_libraries(weft_bench_harness
   PUBLIC weft::weft
@@ -25,6 +26,12 @@ target_link_libraries(weft_bench_harness
 add_executable(weft_bench
   harness/workloads.cpp
   kernels.cpp
+  on_weft/compile.cpp
+  on_weft/idle.cpp
+  on_weft/parallel.cpp
+  on_weft/sleepers.cpp
+  on_weft/tasks.cpp
+  on_weft/trees.cpp
   peers/asio.cpp
   peers/tbb.cpp)
 # In a batch, one workload would sway what the compiler inlines in another.
