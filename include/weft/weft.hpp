@@ -25,6 +25,7 @@
 #include <weft/shield.hpp>
 #include <weft/sleep.hpp>
 #include <weft/task.hpp>
+#include <weft/task_group.hpp>
 #include <weft/time.hpp>
 #include <weft/timeout.hpp>
 #include <weft/uncancellable.hpp>

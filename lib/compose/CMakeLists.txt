@@ -1,1 +1,1 @@
-target_sources(weft PRIVATE fork.cpp gather_state.cpp parallel.cpp timeout.cpp wait.cpp)
+target_sources(weft PRIVATE fork.cpp gather_state.cpp parallel.cpp task_group.cpp timeout.cpp wait.cpp)
