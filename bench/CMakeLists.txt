@@ -6,26 +6,27 @@ find_package(TBB REQUIRED)
 
 # Nothing in the harness is timed, so it is built for a short compile.
 add_library(weft_bench_harness OBJECT
-  main.cpp
   harness/chart.cpp
   harness/measure.cpp
   harness/probes.cpp
   harness/programs.cpp
   harness/registry.cpp
   harness/report.cpp
-  harness/wide.cpp)
+  harness/selection.cpp)
 target_compile_options(weft_bench_harness PRIVATE -O0)
 target_compile_definitions(weft_bench_harness
   PUBLIC WEFT_BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
          WEFT_BENCH_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_include_directories(weft_bench_harness PUBLIC .)
 target_link_libraries(weft_bench_harness
-  PUBLIC weft::weft
-  PRIVATE absl::strings absl::str_format benchmark::benchmark CLI11::CLI11)
+  PUBLIC weft::weft absl::strings absl::str_format CLI11::CLI11
+  PRIVATE benchmark::benchmark)
+set_source_files_properties(main.cpp wide/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(weft_bench
   harness/workloads.cpp
   kernels.cpp
+  main.cpp
   on_weft/compile.cpp
   on_weft/idle.cpp
   on_weft/parallel.cpp
@@ -38,11 +39,20 @@ add_executable(weft_bench
 set_target_properties(weft_bench PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(weft_bench PRIVATE weft_bench_harness Boost::headers TBB::tbb)
 
-# Everything that `./dev bench` runs.
+add_executable(weft_bench_wide
+  wide/callbacks.cpp
+  wide/gathers.cpp
+  wide/main.cpp
+  wide/operation.cpp
+  wide/tasks.cpp)
+target_link_libraries(weft_bench_wide PRIVATE weft_bench_harness)
+
+# What `./dev bench` runs when given no options.
 add_custom_target(benchmarks)
 add_dependencies(benchmarks weft_bench)
 add_subdirectory(peers/tokio)
 if(WEFT_BUILD_RUNNER AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runner/CMakeLists.txt)
   add_subdirectory(runner)
-  add_dependencies(benchmarks weft_bench_runner weft_cli)
+  add_dependencies(weft_bench_runner weft_cli)
+  add_dependencies(benchmarks weft_bench_runner)
 endif()

@@ -93,8 +93,6 @@ Workload memory(std::string name, long tasks) {
 
 }  // namespace
 
-Round counted(long size) { return {size, static_cast<std::uint64_t>(size)}; }
-
 const std::vector<Workload>& workloads() {
   static const std::vector<Workload> all = {
       tree("fib", 35, fib_round, {"tbb", 4, 6.4}),

@@ -14,7 +14,7 @@ struct Round {
 };
 
 /// One operation for each item, and a count of them as the result.
-Round counted(long size);
+inline Round counted(long size) { return {size, static_cast<std::uint64_t>(size)}; }
 
 enum class Unit { kNanoseconds, kBytes, kPercentOfCore };
 

@@ -1,15 +1,18 @@
-#include "harness/wide.hpp"
+// The wide suite: how the cost per item of each public operation changes with its size.
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
 #include <iostream>
 
 #include "harness/report.hpp"
+#include "harness/selection.hpp"
+#include "wide/operations.hpp"
 
-namespace bench {
+namespace bench::wide {
 namespace {
 
 constexpr std::array kSizes{1L, 10L, 100L, 1'000L, 10'000L, 100'000L, 1'000'000L};
@@ -37,22 +40,26 @@ void print_costs(Workload operation, const std::string& system, int workers, Eff
   std::cout << absl::StrFormat(" %8.1fx\n", steepest);
 }
 
-}  // namespace
-
-std::vector<Workload>& wide_operations() {
-  static std::vector<Workload> all;
-  return all;
-}
-
-void print_wide_table(const std::vector<const Workload*>& operations,
-                      const std::vector<int>& worker_counts, Effort effort) {
+void print_table(const Selection& selection) {
   std::cout << absl::StrFormat("%-24s %-10s", "ns per item, by size", "on");
   for (const long size : kSizes) std::cout << absl::StrFormat(" %8d", size);
   std::cout << "  steepest\n";
-  for (const Workload* operation : operations) {
-    print_costs(*operation, "loop", 1, effort);
-    for (const int workers : worker_counts) print_costs(*operation, "pool", workers, effort);
+  for (const Workload* operation : selection.workloads) {
+    print_costs(*operation, "loop", 1, selection.effort);
+    for (const int workers : selection.workers) {
+      print_costs(*operation, "pool", workers, selection.effort);
+    }
   }
 }
 
-}  // namespace bench
+}  // namespace
+}  // namespace bench::wide
+
+int main(int argc, char** argv) {
+  CLI::App app(
+      "Times each public operation at sizes from 1 to a million. The last column is the "
+      "most that the cost per item grew from one size to the next.",
+      "weft_bench_wide");
+  bench::Selection selection(app, bench::wide::operations());
+  return bench::parse_and_run(app, argc, argv, [&] { bench::wide::print_table(selection); });
+}
