@@ -56,3 +56,12 @@ if(WEFT_BUILD_RUNNER AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runner/CMakeLists.tx
   add_dependencies(weft_bench_runner weft_cli)
   add_dependencies(benchmarks weft_bench_runner)
 endif()
+
+if(WEFT_BUILD_TESTS)
+  # Each workload checks its own result; these are the ones that take no time.
+  add_test(NAME Bench.EachSystemGivesTheRightResults
+           COMMAND weft_bench --systems weft,tbb,asio --workers 1,4 --repetitions 1 --seconds 1e-6
+                   spawn_join yield ping_pong call_soon timeout cancel cancel_throw queue
+                   socket_ping_pong parallel_for_1k parallel_reduce_1k)
+  set_tests_properties(Bench.EachSystemGivesTheRightResults PROPERTIES LABELS bench TIMEOUT 300)
+endif()

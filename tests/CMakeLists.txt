@@ -41,3 +41,4 @@ function(weft_add_tests name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 300 LABELS ${label})
 endfunction()
+add_subdirectory(package)
