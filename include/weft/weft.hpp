@@ -20,14 +20,17 @@
 #include <weft/processors.hpp>
 #include <weft/promise.hpp>
 #include <weft/propagate.hpp>
+#include <weft/readiness.hpp>
 #include <weft/run.hpp>
 #include <weft/settle.hpp>
 #include <weft/shield.hpp>
+#include <weft/signals.hpp>
 #include <weft/sleep.hpp>
 #include <weft/task.hpp>
 #include <weft/task_group.hpp>
 #include <weft/time.hpp>
 #include <weft/timeout.hpp>
+#include <weft/to_thread.hpp>
 #include <weft/uncancellable.hpp>
 #include <weft/wait.hpp>
 #include <weft/wait_for.hpp>

@@ -1,0 +1,125 @@
+#include <absl/container/inlined_vector.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <weft/to_thread.hpp>
+
+namespace weft::detail {
+
+/// The process's threads for blocking code. They start when needed, and end when idle.
+class BlockingThreads : public Pinned {
+ public:
+  /// Never destroyed, so that exit() need not wait for a thread, nor pull anything from under one.
+  static BlockingThreads& instance() {
+    static BlockingThreads* const threads = [] {
+      auto* const first = new BlockingThreads;
+      // The child has none of the threads, and the lock may be held by one of them.
+      pthread_atfork(nullptr, nullptr, [] { std::construct_at(&instance()); });
+      return first;
+    }();
+    return *threads;
+  }
+
+  void submit(ThreadCall& call) {
+    std::list<ThreadCall*> entry{&call};
+    const std::lock_guard guard(mutex_);
+    if (queue_.size() >= threads_ - busy_ && threads_ < kMostBlockingThreads) {
+      std::thread([this] { work(); }).detach();
+      ++threads_;
+    }
+    call.place_ = entry.begin();
+    queue_.splice(queue_.end(), entry);
+    Sleeper* const sleeper = sleepers_.empty() ? nullptr : sleepers_.back();
+    if (sleeper == nullptr) return;
+    sleepers_.pop_back();
+    sleeper->called = true;
+    sleeper->bell.notify_one();
+  }
+
+  /// False if a thread has taken the call.
+  bool withdraw(ThreadCall& call) noexcept {
+    const std::lock_guard guard(mutex_);
+    if (!call.place_) return false;
+    queue_.erase(*call.place_);
+    call.place_.reset();
+    return true;
+  }
+
+ private:
+  static constexpr std::chrono::seconds kIdleLife{1};
+
+  struct Sleeper {
+    std::condition_variable bell;
+    bool called = false;
+  };
+
+  void work() noexcept {
+    pthread_setname_np(pthread_self(), "weft-blocking");
+    std::unique_lock lock(mutex_);
+    while (!queue_.empty() || sleep(lock)) {
+      if (queue_.empty()) continue;
+      ThreadCall& call = *queue_.front();
+      queue_.pop_front();
+      call.place_.reset();
+      ++busy_;
+      lock.unlock();
+      call.run();
+      // Before the task goes on, so that its next call finds this thread free.
+      --busy_;
+      call.complete();
+      lock.lock();
+    }
+    --threads_;
+  }
+
+  /// False if the thread was not needed in time.
+  bool sleep(std::unique_lock<std::mutex>& lock) noexcept {
+    Sleeper self;
+    sleepers_.push_back(&self);
+    if (self.bell.wait_for(lock, kIdleLife, [&] { return self.called; })) return true;
+    sleepers_.erase(std::ranges::find(sleepers_, &self));
+    return !queue_.empty();
+  }
+
+  std::mutex mutex_;
+  std::list<ThreadCall*> queue_;
+  /// The newest is called first, so that a trickle of calls keeps only one thread alive.
+  absl::InlinedVector<Sleeper*, kMostBlockingThreads> sleepers_;
+  std::size_t threads_ = 0;
+  std::atomic<std::size_t> busy_{0};
+};
+
+bool ThreadCall::start(Resumer next) {
+  hold_.emplace();
+  BlockingThreads::instance().submit(*this);
+  // Even if it has ended already: a loop's order must not depend on a race.
+  return suspend(next);
+}
+
+void ThreadCall::run() noexcept {
+  context_.run([this] { call(stop_.get_token()); });
+}
+
+bool ThreadCall::interrupt(const Failure& reason) noexcept {
+  if (!BlockingThreads::instance().withdraw(*this)) {
+    stop_.request_stop();
+    return false;
+  }
+  failure = reason;
+  complete();
+  return true;
+}
+
+Failure ThreadCall::conclude(Failure own) noexcept {
+  hold_.reset();
+  return failure ? std::move(failure) : std::move(own);
+}
+
+}  // namespace weft::detail
