@@ -18,6 +18,7 @@ add_subdirectory(sched)
 add_subdirectory(task)
 add_subdirectory(compose)
 add_subdirectory(io)
+add_subdirectory(debug)
 
 if(WEFT_BUILD_RUNNER)
   add_subdirectory(batch)

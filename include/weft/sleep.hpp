@@ -42,6 +42,7 @@ class SleepOperation final : public Wait, Timer {
   static void on_deadline(Job& job, Fate fate) noexcept;
   bool enlist(TaskState& task) noexcept override;
   bool interrupt(const Failure& reason) noexcept override;
+  [[nodiscard]] Blocker blocker() const noexcept override;
 
   Atomic<bool> ended_{false};
   union {

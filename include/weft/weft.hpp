@@ -5,6 +5,7 @@
 #include <weft/context.hpp>
 #include <weft/copyable.hpp>
 #include <weft/coro.hpp>
+#include <weft/counters.hpp>
 #include <weft/descriptor.hpp>
 #include <weft/errors.hpp>
 #include <weft/executor.hpp>

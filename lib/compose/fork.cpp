@@ -103,6 +103,7 @@ Failure Fork::take_failure_from_state() noexcept {
 
 // A span that was stolen, or left on the deque when its parent suspended.
 void Fork::run_apart(Job& job, Fate /*always runs*/) noexcept {
+  if (observer_runs(job, Observer::Turn::kOfForks)) return;
   auto& span = static_cast<Span&>(job);
   Fork& fork = span.fork;
   Join& gather = fork.shared_state();

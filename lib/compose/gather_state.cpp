@@ -1,3 +1,4 @@
+#include <absl/cleanup/cleanup.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <mutex>
@@ -139,12 +140,28 @@ void GatherState::cancel_children(CancelScope scope) noexcept {
   while (FutureState* const child = next_to_cancel(scope)) child->cancel(Failure::cancellation());
 }
 
-GatherState::OnCancel GatherState::begin_cancel(const Failure& reason,
-                                                CancelScope& scope) noexcept {
+bool GatherState::try_hold() noexcept {
   std::size_t unfinished = unfinished_.load(kRelaxed);
   do {
-    if (unfinished == 0 || done()) return OnCancel::kDeclined;
+    if (unfinished == 0 || done()) return false;
   } while (!unfinished_.compare_exchange_weak(unfinished, unfinished + 1, kRelaxed));
+  return true;
+}
+
+const char* GatherState::list_awaited(FutureList& awaited) {
+  if (try_hold()) {
+    const absl::Cleanup let_go = [this] { release_holds(1); };
+    const std::lock_guard guard(lock_);
+    for (Child* child = first_; child != nullptr; child = child->sibling) {
+      awaited.push_back(child->future);
+    }
+  }
+  return "a gather";
+}
+
+GatherState::OnCancel GatherState::begin_cancel(const Failure& reason,
+                                                CancelScope& scope) noexcept {
+  if (!try_hold()) return OnCancel::kDeclined;
   const std::lock_guard guard(lock_);
   stop_children(reason, scope);
   scope.accepted = forked_;

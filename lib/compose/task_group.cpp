@@ -54,6 +54,18 @@ class TaskGroup::Drain final : public detail::Wait {
     return true;
   }
 
+  [[nodiscard]] detail::Blocker blocker() const noexcept override {
+    const std::lock_guard guard(group_.lock_);
+    return {.what = "a task group", .object = &group_, .over = !group_.parent_waits_};
+  }
+
+  void list_awaited(detail::FutureList& awaited) const override {
+    const std::lock_guard guard(group_.lock_);
+    for (const Member* member = group_.oldest_; member != nullptr; member = member->newer) {
+      awaited.push_back(member->task);
+    }
+  }
+
   TaskGroup& group_;
 };
 

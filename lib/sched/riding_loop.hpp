@@ -12,6 +12,7 @@ class RidingLoop final : public SerialScheduler {
   [[nodiscard]] TimePoint now() const noexcept override { return host().now(); }
   [[nodiscard]] Poller& poller() override { return host().poller(); }
   void hold_clock(int change) noexcept override { host().hold_clock(change); }
+  [[nodiscard]] bool simulated() const noexcept override { return host().simulated(); }
   void stop() noexcept override;
 
  private:

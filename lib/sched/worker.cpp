@@ -3,6 +3,7 @@
 #include "sched/worker.hpp"
 
 #include <algorithm>
+#include <weft/detail/sched/observer.hpp>
 
 #include "sched/worker_pool.hpp"
 
@@ -87,6 +88,7 @@ void WorkerQueues::shelve_forks(Position from) noexcept {
 void WorkerQueues::look_around() noexcept { static_cast<Worker&>(*this).do_chores(); }
 
 bool WorkerQueues::slice_is_over() noexcept {
+  observe_offer();
   auto& self = static_cast<Worker&>(*this);
   self.do_chores();
   if (ready.empty()) return false;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <weft/detail/sched/observer.hpp>
 
 #include "sched/worker.hpp"
 
@@ -55,6 +56,7 @@ SchedulerRef WorkerPool::share() noexcept {
 }
 
 bool WorkerPool::should_yield() noexcept {
+  observe_offer();
   Worker& worker = *this_worker;
   worker.look_around();
   return !worker.ready.empty() || !worker.forks.empty();

@@ -53,6 +53,9 @@ class WorkerPool final : public Scheduler {
 
   /// Jobs from other threads.
   [[nodiscard]] bool has_handed_in() const noexcept { return handed_in_count_.load(kSeqCst) > 0; }
+  [[nodiscard]] std::int64_t handed_in_count() const noexcept {
+    return handed_in_count_.load(kRelaxed);
+  }
   [[nodiscard]] Job* take_handed_in() noexcept;
 
   /// The alarm is set for the earliest timer of any worker, or earlier.

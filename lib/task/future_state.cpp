@@ -10,6 +10,7 @@ namespace {
 
 constexpr auto kDeliver = [](Listener& listener) noexcept {
   if (listener.scheduler != nullptr) {
+    observe_wake(listener);
     listener.scheduler->post(listener);
   } else {
     static_cast<Watcher&>(listener).notify();
@@ -54,8 +55,9 @@ void FutureState::publish_to_run_next() noexcept {
   // Below a strand, the deque's newest entry must stay the one that its gather pushed.
   if (worker == nullptr || running.strand != nullptr) return publish();
   publish_through([worker](Listener& listener) {
-    listener.scheduler == thread_state.scheduler ? worker->offer(worker->forks, listener)
-                                                 : kDeliver(listener);
+    if (listener.scheduler != thread_state.scheduler) return kDeliver(listener);
+    observe_wake(listener);
+    worker->offer(worker->forks, listener);
   });
 }
 

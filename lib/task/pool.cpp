@@ -11,6 +11,10 @@ namespace weft {
 namespace {
 
 unsigned pool_size(PoolOptions options) {
+  if (const detail::Scheduler* const current = detail::thread_state.scheduler;
+      current != nullptr && current->simulated()) {
+    throw std::logic_error("weft: a simulation cannot replay a Pool; use current_executor()");
+  }
   if (options.workers > Pool::kMostWorkers) {
     throw std::invalid_argument("weft: a pool has at most " + std::to_string(Pool::kMostWorkers) +
                                 " workers");

@@ -30,4 +30,8 @@ bool SleepOperation::interrupt(const Failure& reason) noexcept {
   return true;
 }
 
+Blocker SleepOperation::blocker() const noexcept {
+  return {.what = "a sleep", .deadline = deadline, .over = ended_.load(kRelaxed)};
+}
+
 }  // namespace weft::detail

@@ -55,6 +55,7 @@ void TaskState::run_eagerly() noexcept {
 }
 
 void TaskState::take_turn(Job& job, Fate /*executors wait for their tasks*/) noexcept {
+  if (observer_runs(job, Observer::Turn::kOfTask)) return;
   auto& task = static_cast<TaskState&>(job);
   const TaskWord::OnTurn turn = task.word_.begin_turn(task.parks_);
   if (turn == TaskWord::OnTurn::kDeferred) [[unlikely]] {
@@ -104,7 +105,7 @@ inline void TaskState::park(Wait& wait) noexcept {
   parks_ = true;
   if (!wait.enlist(*this)) {
     parks_ = false;
-    return wake();
+    return scheduler->post(*this);
   }
   switch (word_.park()) {
     case TaskWord::OnPark::kSleep:

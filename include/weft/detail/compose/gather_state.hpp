@@ -34,6 +34,7 @@ class GatherState : public FutureState {
   OnCancel begin_cancel(const Failure& reason, CancelScope& scope) noexcept final;
   [[nodiscard]] FutureState* next_to_cancel(CancelScope& scope) noexcept final;
   [[nodiscard]] bool end_cancel(const Failure& reason, bool accepted) noexcept final;
+  const char* list_awaited(FutureList& awaited) final;
 
  protected:
   class Child final : public Watcher, public Cached {
@@ -60,6 +61,7 @@ class GatherState : public FutureState {
   virtual void collect(const Child* first) = 0;
 
  private:
+  [[nodiscard]] bool try_hold() noexcept;
   void handle(Child& child) noexcept;
   void stop_children(const Failure& reason, CancelScope& scope) noexcept;
   void cancel_children(CancelScope scope) noexcept;

@@ -96,6 +96,9 @@ class Scheduler : public Pinned {
   /// Counts work that is out on other threads, which a virtual clock must wait for.
   virtual void hold_clock(int /*change*/) noexcept {}
 
+  /// True for a simulation and the loops that ride it, where no work may go to another thread.
+  [[nodiscard]] virtual bool simulated() const noexcept { return false; }
+
   /// Discards what is queued and all later jobs. A loop does this as one of its own jobs; a pool,
   /// from outside, after it has run what is queued.
   virtual void stop() noexcept = 0;

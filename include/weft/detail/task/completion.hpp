@@ -20,6 +20,9 @@ class Completion : public Wait {
 
   [[nodiscard]] bool completed() const noexcept { return waiter_.load(kAcquire) == this; }
   [[nodiscard]] bool enlist(TaskState& task) noexcept override;
+  [[nodiscard]] Blocker blocker() const noexcept override {
+    return {.what = "another thread or library", .over = completed()};
+  }
 
  private:
   Atomic<void*> waiter_{nullptr};  // The task, or `this` once complete.

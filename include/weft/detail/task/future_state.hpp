@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <utility>
 #include <weft/detail/sched/scheduler.hpp>
+#include <weft/detail/task/blocker.hpp>
 #include <weft/detail/task/callback_list.hpp>
 #include <weft/detail/task/slot.hpp>
 
@@ -122,6 +123,10 @@ class FutureState : public Cached, public Pinned {
 
   /// For a gather: whether children that are still running without a task are to be cancelled.
   [[nodiscard]] virtual bool stopping() const noexcept { return false; }
+
+  /// For a dump: adds the futures that must end before this one can, and names its kind as in
+  /// `Blocker::what`. Null for a future that waits for nothing that weft knows of.
+  virtual const char* list_awaited(FutureList& /*awaited*/) { return nullptr; }
 
   [[nodiscard]] virtual TaskState* as_task() noexcept { return nullptr; }
 

@@ -39,6 +39,9 @@ class FutureWait : public Wait {
   }
 
   [[nodiscard]] FutureState* cancel_target() const noexcept override { return future_; }
+  [[nodiscard]] Blocker blocker() const noexcept override {
+    return {.what = "a future", .future = future_, .over = future_->done()};
+  }
 
  protected:
   /// For a future whose handle lasts at least until `start` returns.

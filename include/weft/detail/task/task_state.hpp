@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <weft/detail/sched/observer.hpp>
 #include <weft/detail/task/bindings.hpp>
 #include <weft/detail/task/future_state.hpp>
 #include <weft/detail/task/task_word.hpp>
@@ -29,7 +30,10 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   void launch(Frame& frame, bool eager) noexcept;
 
   /// Ends a wait; see `Wait`.
-  void wake() noexcept { scheduler->post(*this); }
+  void wake() noexcept {
+    observe_wake(*this);
+    scheduler->post(*this);
+  }
 
   [[nodiscard]] TaskWord& word() noexcept { return word_; }
   [[nodiscard]] Ref<Bindings>& context() noexcept { return context_; }
@@ -48,6 +52,7 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   void unpin(bool declined = false) noexcept;
 
   // For a holder of a pin on a parked task.
+  [[nodiscard]] bool has_waited() const noexcept { return wait_ != nullptr; }
   [[nodiscard]] Wait& wait() const noexcept { return *wait_; }
   [[nodiscard]] Resumer resume_point() const noexcept { return resume_at_; }
 

@@ -2,6 +2,7 @@
 
 #include <weft/detail/sched/memory.hpp>
 #include <weft/detail/sched/ref.hpp>
+#include <weft/detail/task/blocker.hpp>
 #include <weft/detail/task/frame.hpp>
 
 namespace weft::detail {
@@ -61,6 +62,12 @@ class Wait : public Pinned {
   /// To accept: makes sure that nobody else will wake the task, stores `reason` in `failure`,
   /// wakes the task and returns true.
   [[nodiscard]] virtual bool interrupt(const Failure& /*reason*/) noexcept { return false; }
+
+  /// For a dump. It is called at the same times as the cancel hooks, and changes nothing.
+  [[nodiscard]] virtual Blocker blocker() const noexcept { return {}; }
+
+  /// Likewise: adds the futures that must all end before a wait for a `Blocker::object` can.
+  virtual void list_awaited(FutureList& /*awaited*/) const {}
 
   [[nodiscard]] Failure take_failure() noexcept { return std::move(failure); }
   void take_value() noexcept {}
