@@ -17,6 +17,7 @@ target_link_libraries(weft
 add_subdirectory(sched)
 add_subdirectory(task)
 add_subdirectory(compose)
+add_subdirectory(sync)
 add_subdirectory(io)
 add_subdirectory(debug)
 

@@ -2,17 +2,21 @@
 
 // All of weft, except the optional headers for other libraries.
 
+#include <weft/barrier.hpp>
+#include <weft/condition.hpp>
 #include <weft/context.hpp>
 #include <weft/copyable.hpp>
 #include <weft/coro.hpp>
 #include <weft/counters.hpp>
 #include <weft/descriptor.hpp>
 #include <weft/errors.hpp>
+#include <weft/event.hpp>
 #include <weft/executor.hpp>
 #include <weft/fork_join.hpp>
 #include <weft/future.hpp>
 #include <weft/gather.hpp>
 #include <weft/handle.hpp>
+#include <weft/lock.hpp>
 #include <weft/loop.hpp>
 #include <weft/moved.hpp>
 #include <weft/outcome.hpp>
@@ -21,8 +25,10 @@
 #include <weft/processors.hpp>
 #include <weft/promise.hpp>
 #include <weft/propagate.hpp>
+#include <weft/queue.hpp>
 #include <weft/readiness.hpp>
 #include <weft/run.hpp>
+#include <weft/semaphore.hpp>
 #include <weft/settle.hpp>
 #include <weft/shield.hpp>
 #include <weft/signals.hpp>
