@@ -12,7 +12,6 @@ install(TARGETS weft EXPORT weftTargets)
 install(EXPORT weftTargets NAMESPACE weft:: DESTINATION ${package_dir})
 if(TARGET weft_batch)
   # An export of its own, so that only those who ask for it need the runner's libraries.
-  set_target_properties(weft_batch PROPERTIES EXPORT_NAME batch)
   install(TARGETS weft_batch EXPORT weftBatchTargets)
   install(EXPORT weftBatchTargets NAMESPACE weft:: DESTINATION ${package_dir})
 endif()

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# check.sh WAY SOURCE_DIR BUILD_DIR: builds and runs the first example outside the checkout.
+# check.sh WAY SOURCE_DIR BUILD_DIR WITH_RUNNER: builds and runs a program outside the checkout.
 set -euxo pipefail
-way=$1 source=$2 build=$3
+way=$1 source=$2 build=$3 with_runner=$4
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -24,7 +24,7 @@ install_and_move() {
 case $way in
   find_package)
     install_and_move
-    build_with_cmake -DCMAKE_PREFIX_PATH="$PWD/prefix"
+    build_with_cmake -DCMAKE_PREFIX_PATH="$PWD/prefix" -DWITH_BATCH="$with_runner"
     ;;
   pkg_config)
     install_and_move

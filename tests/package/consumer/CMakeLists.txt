@@ -31,3 +31,10 @@ target_link_options(shared PRIVATE LINKER:--no-undefined)
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_executable(through_shared ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(through_shared PRIVATE shared)
+
+if(WITH_BATCH)
+  # Linking all of the archive shows that the package names every library that it needs.
+  find_package(weft REQUIRED COMPONENTS batch)
+  add_executable(with_batch ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(with_batch PRIVATE shared $<LINK_LIBRARY:WHOLE_ARCHIVE,weft::batch>)
+endif()
