@@ -10,7 +10,8 @@ namespace {
 // From here on, `count` is what is free of either kind of resource.
 void count_tokens(std::map<std::string, Resource>& resources) {
   for (auto& [name, resource] : resources) {
-    if (!resource.tokens.empty()) resource.count = static_cast<std::uint32_t>(resource.tokens.size());
+    if (!resource.tokens.empty())
+      resource.count = static_cast<std::uint32_t>(resource.tokens.size());
   }
 }
 

@@ -58,7 +58,7 @@ std::string read_start(const std::string& path) {
 }
 
 StagedFile::StagedFile(std::string path) : path_(std::move(path)) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path_.c_str(), &status) == 0) {
     // A rename would replace a device such as /dev/null, or a link, rather than write to it.
     if (!S_ISREG(status.st_mode)) {

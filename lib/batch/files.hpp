@@ -3,8 +3,7 @@
 #include <cerrno>
 #include <string>
 #include <string_view>
-
-#include "batch/descriptor.hpp"
+#include <weft/descriptor.hpp>
 
 namespace weft::batch {
 

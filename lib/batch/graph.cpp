@@ -1,3 +1,5 @@
+#include <absl/container/inlined_vector.h>
+
 #include <filesystem>
 #include <limits>
 #include <weft/batch/graph.hpp>
@@ -45,12 +47,16 @@ Node Graph::add(const Job& job) {
   check_room(size());
   check_runnable(job);
   if (job.name.empty()) refuse(job, "needs a name to be part of a graph");
-  if (const std::optional<Node> other = find(job.name)) {
-    const std::string origin = this->job(*other).origin;
+  // The tables are far larger than the cache, so their lines are fetched while other work is done.
+  const Storage::Name name(job.name);
+  storage_->names.prefetch(name);
+  const JobId content = content_of(job);
+  if (const auto other = storage_->names.find(name); other != storage_->names.end()) {
+    const std::string origin = this->job(other->node).origin;
     refuse(job, "is defined twice" + (origin.empty() ? "" : "; the first is at " + origin));
   }
 
-  std::vector<std::uint64_t> written;
+  absl::InlinedVector<std::uint64_t, 4> written;
   std::uint64_t claim = 0;
   const auto writes = [&](const std::string& output) {
     const std::string path = plain_path(storage_->working_directory, job, output);
@@ -68,9 +74,9 @@ Node Graph::add(const Job& job) {
 
   const auto node = static_cast<Node>(size());
   storage_->jobs.push_back(job);
-  storage_->facts.push_back({content_of(job), claim | 1, storage_->demands.number(job.uses),
+  storage_->facts.push_back({content, claim | 1, storage_->demands.number(job.uses),
                              storage_->directories.number(job.directory)});
-  storage_->names.insert(node);
+  storage_->names.insert({name.hash, node});
   for (const std::uint64_t path : written) storage_->writers.emplace(path, node);
   if (job.coroutine) storage_->coroutines.emplace(node, job.coroutine);
   return node;
@@ -90,8 +96,8 @@ void Graph::needs(Node job, Node prerequisite) { add_edge(*storage_, job, prereq
 void Graph::after(Node job, Node prerequisite) { add_edge(*storage_, job, prerequisite, false); }
 
 std::optional<Node> Graph::find(std::string_view name) const {
-  const auto found = storage_->names.find(name);
-  return found == storage_->names.end() ? std::nullopt : std::optional(*found);
+  const auto found = storage_->names.find(Storage::Name(name));
+  return found == storage_->names.end() ? std::nullopt : std::optional(found->node);
 }
 
 std::size_t Graph::size() const { return storage_->facts.size(); }

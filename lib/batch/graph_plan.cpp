@@ -15,7 +15,11 @@ constexpr Node kNoNode = std::numeric_limits<Node>::max();
 // Stands for one execution of a job. It goes into the stamps of the job's dependents, so they are
 // stale from the moment that it runs again, however that run ends.
 std::uint64_t execution_mark(JobId id, WallTime start) {
-  return Hasher().add(id).add(static_cast<std::uint64_t>(start.time_since_epoch().count())).id().low;
+  return Hasher()
+      .add(id)
+      .add(static_cast<std::uint64_t>(start.time_since_epoch().count()))
+      .id()
+      .low;
 }
 
 class GraphPlan final : public Plan {

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/hash/hash.h>
 
 #include <deque>
 #include <map>
@@ -48,15 +49,26 @@ struct Graph::Storage {
     Node must_succeed : 1;
   };
 
-  /// Lets a set of nodes be searched by name, with no second copy of the names.
+  /// The set of names holds no second copy of them, only enough of a hash to seldom look one up.
+  struct Named {
+    std::uint32_t hash;
+    Node node;
+  };
+  struct Name {
+    explicit Name(std::string_view name)
+        : hash(static_cast<std::uint32_t>(std::hash<std::string_view>{}(name))), text(name) {}
+    std::uint32_t hash;
+    std::string_view text;
+  };
   struct ByName {
-    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    using is_transparent = void;
     const JobStore* jobs;
 
-    [[nodiscard]] std::string_view name(Node node) const { return jobs->name(node); }
-    static std::string_view name(std::string_view text) { return text; }
-    std::size_t operator()(auto key) const { return std::hash<std::string_view>{}(name(key)); }
-    bool operator()(auto left, auto right) const { return name(left) == name(right); }
+    std::size_t operator()(const auto& key) const { return absl::HashOf(key.hash); }
+    bool operator()(Named left, Named right) const { return left.node == right.node; }
+    bool operator()(Named left, const Name& right) const {
+      return left.hash == right.hash && jobs->name(left.node) == right.text;
+    }
   };
 
   JobStore jobs;
@@ -65,7 +77,7 @@ struct Graph::Storage {
   Distinct<Demand> demands;
   Distinct<std::string> directories;
   absl::flat_hash_map<Node, decltype(Job::coroutine)> coroutines;
-  absl::flat_hash_set<Node, ByName, ByName> names{0, ByName{&jobs}, ByName{&jobs}};
+  absl::flat_hash_set<Named, ByName, ByName> names{0, ByName{&jobs}, ByName{&jobs}};
   absl::flat_hash_map<std::uint64_t, Node> writers;  // By the hash of an output's path.
   std::string working_directory;
 };

@@ -7,7 +7,8 @@ namespace weft::batch {
 
 std::optional<int> HaltRule::count(const Ending& ending, std::optional<std::uint64_t> total) {
   if (!ending.ok()) ++failed_;
-  const bool counts = halt_.on == Halt::On::kDone || ending.ok() == (halt_.on == Halt::On::kSuccess);
+  const bool counts =
+      halt_.on == Halt::On::kDone || ending.ok() == (halt_.on == Halt::On::kSuccess);
   if (halt_.when == Halt::When::kNever || !counts) return std::nullopt;
   ++counted_;
 

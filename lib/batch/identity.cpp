@@ -23,15 +23,24 @@ std::filesystem::path real_directory(const std::string& directory) {
 
 }  // namespace
 
+void Hasher::append(std::string_view bytes) {
+  if (bytes.size() <= kInline - size_ && long_.empty()) {
+    size_ += bytes.copy(short_.data() + size_, bytes.size());
+    return;
+  }
+  if (long_.empty()) long_.assign(short_.data(), size_);
+  long_.append(bytes);
+}
+
 Hasher& Hasher::add(std::uint64_t number) {
   std::array<char, 8> bytes{};
   for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<char>(number >> (8 * i));
-  bytes_.append(bytes.data(), bytes.size());
+  append({bytes.data(), bytes.size()});
   return *this;
 }
 
 Hasher& Hasher::add(std::string_view text) {
-  add(text.size()).bytes_.append(text);
+  add(text.size()).append(text);
   return *this;
 }
 
@@ -42,7 +51,8 @@ Hasher& Hasher::add(const std::vector<std::string>& texts) {
 }
 
 JobId Hasher::id() const {
-  const XXH128_hash_t hash = XXH3_128bits(bytes_.data(), bytes_.size());
+  const std::string_view bytes = long_.empty() ? std::string_view(short_.data(), size_) : long_;
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
   return {hash.high64, hash.low64};
 }
 
@@ -65,7 +75,7 @@ JobId content_of(const Job& job) {
 std::uint64_t stamp_of(const Job& job, std::uint64_t upstream) {
   std::uint64_t stamp = upstream;
   for (const std::string& input : job.inputs) {
-    struct stat status {};
+    struct stat status{};
     const bool exists = ::stat(path_in(job.directory, input).c_str(), &status) == 0;
     Hasher hasher;
     hasher.add(input);
@@ -81,7 +91,7 @@ std::uint64_t stamp_of(const Job& job, std::uint64_t upstream) {
 
 const std::string* missing_output(const Job& job) {
   const auto found = std::find_if(job.outputs.begin(), job.outputs.end(), [&](const auto& path) {
-    return ::access(path_in(job.directory, path).c_str(), F_OK) != 0;
+    return path != job.stdout_path && ::access(path_in(job.directory, path).c_str(), F_OK) != 0;
   });
   return found == job.outputs.end() ? nullptr : &*found;
 }

@@ -22,7 +22,14 @@ class Hasher {
   [[nodiscard]] JobId id() const;
 
  private:
-  std::string bytes_;
+  static constexpr std::size_t kInline = 256;
+
+  void append(std::string_view bytes);
+
+  // Most keys are short, and a graph hashes several for each job.
+  std::array<char, kInline> short_;
+  std::size_t size_ = 0;
+  std::string long_;
 };
 
 [[nodiscard]] std::uint64_t hash_bytes(std::string_view bytes);
@@ -33,7 +40,7 @@ class Hasher {
 /// Covers the names, sizes and times of a job's inputs as they are now, and `upstream`.
 [[nodiscard]] std::uint64_t stamp_of(const Job& job, std::uint64_t upstream);
 
-/// The first file that the job should have written and that does not exist, if any.
+/// The first of the files that the command itself should have written that does not exist, if any.
 [[nodiscard]] const std::string* missing_output(const Job& job);
 
 /// Names working directories by their path from the journal, so that a batch can be moved, or

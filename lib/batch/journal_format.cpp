@@ -169,7 +169,8 @@ std::string encode_line(const Record& record) {
 }
 
 std::optional<JournalLine> decode_line(std::string_view line) {
-  if (line.size() < kSealSize || !line.ends_with(seal_for(line.substr(0, line.size() - kSealSize)))) {
+  if (line.size() < kSealSize ||
+      !line.ends_with(seal_for(line.substr(0, line.size() - kSealSize)))) {
     return std::nullopt;
   }
   try {

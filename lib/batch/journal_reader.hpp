@@ -17,7 +17,7 @@ enum class JournalLock : std::uint8_t {
 };
 
 [[nodiscard]] inline struct flock exclusive(JournalLock lock) {
-  struct flock range {};
+  struct flock range{};
   range.l_type = F_WRLCK;
   range.l_start = static_cast<off_t>(lock);
   range.l_len = 1;

@@ -4,8 +4,8 @@
 #include <string>
 #include <weft/batch/options.hpp>
 #include <weft/batch/record.hpp>
+#include <weft/descriptor.hpp>
 
-#include "batch/descriptor.hpp"
 #include "batch/history.hpp"
 
 namespace weft::batch {

@@ -1,5 +1,6 @@
 #include "batch/machine.hpp"
 
+#include <csignal>
 #include <sstream>
 #include <string>
 
@@ -27,6 +28,12 @@ std::uint64_t runnable_threads() {
   std::uint64_t runnable = 0;
   fields >> average >> average >> average >> runnable;
   return runnable > 0 ? runnable - 1 : 0;
+}
+
+bool is_ignored(int signal) {
+  struct sigaction action{};
+  ::sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
 }
 
 }  // namespace weft::batch

@@ -13,4 +13,7 @@ namespace weft::batch {
 /// take a minute to notice the jobs just started.
 [[nodiscard]] std::uint64_t runnable_threads();
 
+/// nohup and a shell's `&` have this process ignore some signals, and mean it.
+[[nodiscard]] bool is_ignored(int signal);
+
 }  // namespace weft::batch

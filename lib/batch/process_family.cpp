@@ -72,7 +72,7 @@ bool signal_same_process(const ProcessStatus& seen, int signal) {
     return ::syscall(SYS_pidfd_send_signal, handle.get(), number, nullptr, 0) == 0;
   };
   if (!send(signal)) return false;
-  send(SIGCONT);  // A stopped process would not act on it.
+  if (signal == SIGTERM) send(SIGCONT);  // A stopped process would not act on it.
   return true;
 }
 

@@ -6,8 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "batch/descriptor.hpp"
+#include <weft/descriptor.hpp>
 
 namespace weft::batch {
 

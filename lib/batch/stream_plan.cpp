@@ -94,7 +94,8 @@ class StreamPlan final : public Plan {
       const std::uint64_t occurrence = occurrences_.next(key);
       const Shard& shard = options_.shard;
       if (((content.low % shard.count) + occurrence) % shard.count != shard.index) return;
-      record.id = Hasher().add(content).add((*directory_names_)(job.directory)).add(occurrence).id();
+      record.id =
+          Hasher().add(content).add((*directory_names_)(job.directory)).add(occurrence).id();
     }
     ++in_shard_;
     const History::Entry* result = context_->history.result(record.id);

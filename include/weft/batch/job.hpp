@@ -10,11 +10,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
-namespace weft {
-template <class T>
-class Coro;
-}
+#include <weft/coro.hpp>
 
 namespace weft::batch {
 
@@ -82,8 +78,8 @@ struct Job {
   std::string tag{};
   /// Takes stdout, which appears there only once the job has succeeded. Its folder is created.
   std::string stdout_path{};
-  /// Files for a copy of the last attempt's stdout and stderr, and for the job's sequence number,
-  /// however it ends. They are relative to this process's directory; their folders are created.
+  /// Files that take the last attempt's stdout, its stderr and the job's sequence number, however
+  /// it ends. They are relative to this process's directory; their folders are created.
   std::string stdout_copy{};
   std::string stderr_copy{};
   std::string sequence_copy{};

@@ -81,6 +81,7 @@ struct Options {
   Shard shard{};
 
   /// SIGINT, SIGTERM, SIGHUP and SIGQUIT, unless ignored, stop the run and set `Summary::signal`.
+  /// SIGTSTP suspends the jobs with it.
   bool stop_on_signal = false;
   Observer* observer = nullptr;
   Cluster* cluster = nullptr;  ///< Where commands run, if not on this machine.

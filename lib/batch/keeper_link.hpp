@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+#include <weft/batch/place.hpp>
+#include <weft/coro.hpp>
+#include <weft/descriptor.hpp>
+
+#include "batch/keeper.hpp"
+
+namespace weft::batch {
+
+/// The run's end of one keeper.
+class KeeperLink {
+ public:
+  static constexpr unsigned kDescriptors = 4;
+
+  /// Throws: std::system_error if there is no room for another process or descriptor.
+  explicit KeeperLink(const KeeperSettings& settings);
+  KeeperLink(const KeeperLink&) = delete;
+  KeeperLink& operator=(const KeeperLink&) = delete;
+  /// Waits for the keeper to exit.
+  ~KeeperLink();
+
+  /// As `Place::run`.
+  Coro<Fate> run(Attempt& attempt);
+
+  [[nodiscard]] bool reusable() const { return reusable_; }
+
+  /// Signals the processes of the command. Returns how many there were.
+  std::size_t signal_command(int signal) const;
+
+  /// Tells the keeper to exit, so that many can do so at once.
+  void hang_up();
+
+ private:
+  bool send(Order::Kind kind, const Command* command = nullptr);
+  Coro<std::optional<Report>> relay_until_report(Attempt& attempt);
+  Coro<> relay_rest(Attempt& attempt, Channel channel);
+  [[nodiscard]] std::string_view read_output(Channel channel);
+  Coro<> kill_orphans() const;
+
+  pid_t pid_ = 0;
+  Descriptor link_;
+  std::array<Descriptor, 2> pipes_;  // By channel.
+  Descriptor events_;                // An epoll set of the three above, to wait on as one.
+  std::string message_;
+  std::vector<char> buffer_;
+  bool reusable_ = true;
+};
+
+}  // namespace weft::batch

@@ -1,0 +1,68 @@
+#include "batch/outlet.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <climits>
+#include <weft/weft.hpp>
+
+#include "batch/files.hpp"
+
+namespace weft::batch {
+
+Outlet::Outlet(int fd, std::string name) : fd_(fd), name_(std::move(name)) {
+  struct stat status{};
+  if (::fstat(fd, &status) != 0) {
+    error_ = errno;
+    return;
+  }
+  if (S_ISFIFO(status.st_mode) && (::fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY) {
+    // A second opening of the pipe has flags of its own.
+    const std::string path = "/proc/self/fd/" + std::to_string(fd);
+    reopened_ = Descriptor(::open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+  }
+  if (reopened_) {
+    fd_ = reopened_.get();
+  } else {
+    may_block_ = S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || ::isatty(fd) != 0;
+  }
+}
+
+ssize_t Outlet::write_some(std::string_view bytes) const {
+  if (may_block_) {
+    // Being writable promises room for only so much.
+    pollfd room{fd_, POLLOUT, 0};
+    if (::poll(&room, 1, 0) <= 0) {
+      errno = EAGAIN;
+      return -1;
+    }
+    bytes = bytes.substr(0, PIPE_BUF);
+  }
+  return TEMP_FAILURE_RETRY(::write(fd_, bytes.data(), bytes.size()));
+}
+
+Coro<> Outlet::await_room() {
+  const bool was_patient = patient_;
+  const Outcome<void> room = co_await settle(wait_for(writable(fd_), std::chrono::seconds(1)));
+  if (!room.ok() && !was_patient) error_ = ETIMEDOUT;
+}
+
+Coro<> Outlet::write(std::string_view bytes, PauseClock* pause) {
+  while (error_ == 0 && !bytes.empty()) {
+    const ssize_t written = write_some(bytes);
+    if (written > 0) {
+      at_line_start_ = bytes[static_cast<std::size_t>(written) - 1] == '\n';
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      const PauseClock::Scope paused(pause);
+      co_await await_room();
+    } else {
+      error_ = errno;
+    }
+  }
+  if (error_ == EPIPE) throw BrokenPipe("cannot write " + name_ + ": Broken pipe");
+  if (error_ != 0) throw_cannot("write", name_, error_);
+}
+
+}  // namespace weft::batch

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <weft/batch/job.hpp>
+#include <weft/coro.hpp>
+#include <weft/descriptor.hpp>
+
+#include "batch/pause.hpp"
+
+namespace weft::batch {
+
+/// The reader of the run's output has gone away.
+class BrokenPipe : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The run's stdout or stderr. A slow reader never blocks the loop, and the descriptor's flags,
+/// which other processes share, are never changed.
+class Outlet {
+ public:
+  Outlet(int fd, std::string name);
+
+  /// One call at a time. `pause`, if any, runs while the reader keeps it waiting.
+  ///
+  /// Throws: Error, and again for every later call.
+  Coro<> write(std::string_view bytes, PauseClock* pause);
+
+  /// From now on, a reader that takes nothing for a second counts as a failure.
+  void lose_patience() { patient_ = false; }
+
+  [[nodiscard]] bool at_line_start() const { return at_line_start_; }
+
+ private:
+  [[nodiscard]] ssize_t write_some(std::string_view bytes) const;
+  Coro<> await_room();
+
+  int fd_;
+  std::string name_;
+  Descriptor reopened_;
+  bool may_block_ = false;
+  bool patient_ = true;
+  bool at_line_start_ = true;
+  int error_ = 0;
+};
+
+}  // namespace weft::batch
