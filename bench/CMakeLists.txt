@@ -31,6 +31,7 @@ add_executable(weft_bench
   on_weft/idle.cpp
   on_weft/parallel.cpp
   on_weft/sleepers.cpp
+  on_weft/socket.cpp
   on_weft/tasks.cpp
   on_weft/trees.cpp
   peers/asio.cpp

@@ -22,11 +22,12 @@ inline constexpr unsigned kMostBlockingThreads = 128;
 template <class F>
 auto to_thread(F&& function) {
   using Function = detail::Taken<F>;
-  static_assert(std::is_invocable_v<Function&> || std::is_invocable_v<Function&, std::stop_token>,
+  using Call = detail::Offloaded<detail::ThreadCall, Function>;
+  static_assert(std::is_invocable_v<Function&> || detail::Stoppable<Function>,
                 "weft: to_thread needs a function that takes nothing or a std::stop_token");
-  static_assert(!detail::kIsCoro<typename detail::ThreadOperation<Function>::Value>,
+  static_assert(!detail::kIsCoro<detail::ValueOf<Call>>,
                 "weft: to_thread is for plain functions; await a coroutine, or use create_task");
-  return detail::OnThread<Function>(detail::take_callable(std::forward<F>(function)));
+  return Call(detail::Stoppable<Function>, detail::take_callable(std::forward<F>(function)));
 }
 
 }  // namespace weft

@@ -33,6 +33,8 @@
 #include <weft/shield.hpp>
 #include <weft/signals.hpp>
 #include <weft/sleep.hpp>
+#include <weft/stream.hpp>
+#include <weft/subprocess.hpp>
 #include <weft/task.hpp>
 #include <weft/task_group.hpp>
 #include <weft/time.hpp>

@@ -1,1 +1,3 @@
-target_sources(weft PRIVATE reactor.cpp run.cpp signals.cpp to_thread.cpp watchpoint.cpp)
+target_sources(weft PRIVATE
+  channel.cpp mailbox.cpp reactor.cpp run.cpp signals.cpp spawn.cpp stream.cpp subprocess.cpp
+  to_thread.cpp watchpoint.cpp)

@@ -97,29 +97,20 @@ class BlockingThreads : public Pinned {
 };
 
 bool ThreadCall::start(Resumer next) {
-  hold_.emplace();
   BlockingThreads::instance().submit(*this);
-  // Even if it has ended already: a loop's order must not depend on a race.
+  // Even if it has ended already, so that every call lets others run and raises a pending cancel.
   return suspend(next);
-}
-
-void ThreadCall::run() noexcept {
-  context_.run([this] { call(stop_.get_token()); });
 }
 
 bool ThreadCall::interrupt(const Failure& reason) noexcept {
   if (!BlockingThreads::instance().withdraw(*this)) {
+    spoil();
     stop_.request_stop();
     return false;
   }
   failure = reason;
   complete();
   return true;
-}
-
-Failure ThreadCall::conclude(Failure own) noexcept {
-  hold_.reset();
-  return failure ? std::move(failure) : std::move(own);
 }
 
 }  // namespace weft::detail
