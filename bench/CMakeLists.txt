@@ -30,6 +30,7 @@ add_executable(weft_bench
   on_weft/compile.cpp
   on_weft/idle.cpp
   on_weft/parallel.cpp
+  on_weft/queue.cpp
   on_weft/sleepers.cpp
   on_weft/socket.cpp
   on_weft/tasks.cpp
