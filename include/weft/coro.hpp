@@ -99,7 +99,8 @@ class [[nodiscard("a Coro does nothing until it is awaited or given to create_ta
 
   explicit operator bool() const noexcept { return frame_ != nullptr; }
 
-  /// For weft's own layers: the caller must run or drop the frame.
+  // For weft's own layers. Whoever has the frame must run or drop it.
+  explicit Coro(detail::Frame& frame) noexcept : frame_(&frame) {}
   [[nodiscard]] detail::Frame& release() {
     if (frame_ == nullptr) [[unlikely]] {
       detail::refuse_empty_coro();
@@ -108,9 +109,6 @@ class [[nodiscard("a Coro does nothing until it is awaited or given to create_ta
   }
 
  private:
-  friend promise_type;
-  explicit Coro(detail::Frame& frame) noexcept : frame_(&frame) {}
-
   detail::Frame* frame_ = nullptr;
 };
 

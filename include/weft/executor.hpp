@@ -48,7 +48,7 @@ class Executor {
     auto* const job =
         new detail::CallbackWith<detail::SoonCallback, std::decay_t<F>>(std::forward<F>(callback));
     target.accepting() ? target.post(*job) : job->discard();
-    return Handle(detail::Ref<detail::Callback>::adopt(job));
+    return Handle(job);
   }
 
   /// `call_soon`, under the name that suits a pool, which promises no order.
@@ -65,7 +65,7 @@ class Executor {
         std::forward<F>(callback), target);
     timer->deadline = when;
     target.arm(*timer);
-    return Handle(detail::Ref<detail::Callback>::adopt(timer));
+    return Handle(timer);
   }
 
   template <class F>

@@ -4,7 +4,6 @@
 #include <utility>
 #include <weft/detail/compose/gather_range.hpp>
 #include <weft/detail/compose/gather_tuple.hpp>
-#include <weft/detail/compose/own_all.hpp>
 
 namespace weft {
 namespace detail {
@@ -29,8 +28,8 @@ inline constexpr detail::GatherTag<detail::GatherMode::kKeepRunning> keep_runnin
 template <detail::GatherMode kMode, class... As>
 [[nodiscard]] auto gather(detail::GatherTag<kMode> /*mode*/, As&&... arguments) {
   if constexpr (sizeof...(As) == 1 && (detail::RangeArgument<As> && ...)) {
-    using Owned = decltype(detail::own_all(std::forward<As>(arguments)...));
-    return detail::RangeGather<kMode, Owned>(detail::own_all(std::forward<As>(arguments)...));
+    using Owned = decltype(detail::own_children(std::forward<As>(arguments)...));
+    return detail::RangeGather<kMode, Owned>(detail::own_children(std::forward<As>(arguments)...));
   } else {
     return detail::Gather<kMode, detail::Owned<As>...>(detail::own(std::forward<As>(arguments))...);
   }

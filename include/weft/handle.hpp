@@ -9,8 +9,23 @@ namespace weft {
 class Handle {
  public:
   Handle() = default;
-  explicit Handle(detail::Ref<detail::Callback> callback) noexcept
-      : callback_(std::move(callback)) {}
+  Handle(const Handle&) = default;
+  Handle(Handle&&) noexcept = default;
+  Handle& operator=(const Handle&) = default;
+  Handle& operator=(Handle&&) noexcept = default;
+
+  // Most handles are dropped on the spot, which on a loop needs no atomic operation.
+  ~Handle() {
+    const detail::SerialQueue* const loop = detail::thread_state.serial;
+    if (callback_ && loop != nullptr && loop->ends_with(job_)) {
+      callback_.leak()->release_while_queued_here();
+    }
+  }
+
+  /// For weft's own layers: takes over a reference.
+  template <class Kind>
+  explicit Handle(Kind* callback) noexcept
+      : callback_(detail::Ref<detail::Callback>::adopt(callback)), job_(callback) {}
 
   /// True if this call kept the callback from running; it is then destroyed at once.
   bool cancel() const noexcept { return callback_ && callback_->cancel(); }
@@ -20,6 +35,7 @@ class Handle {
 
  private:
   detail::Ref<detail::Callback> callback_;
+  const detail::Job* job_ = nullptr;  // The same object.
 };
 
 }  // namespace weft

@@ -19,7 +19,7 @@ class Promise {
   using State = detail::FutureState;
 
  public:
-  Promise() : future_(detail::Ref<State>::adopt(new detail::WithSlot<T, State>)) {}
+  Promise() : future_(detail::Ref<State>::adopt(new detail::PlainState<T, State>)) {}
 
   Promise(Promise&&) noexcept = default;
   Promise& operator=(Promise other) noexcept {

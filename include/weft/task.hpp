@@ -75,7 +75,7 @@ Task<T> start_task(Scheduler& executor, Coro<T> coro, const TaskOptions& options
   if (!coro) refuse_empty_coro();
   if (&executor != thread_state.scheduler) executor.check_process();
   auto name = options.name.empty() ? nullptr : std::make_unique<std::string>(options.name);
-  auto* const state = new WithSlot<T, TaskState>(
+  auto* const state = new PlainState<T, TaskState>(
       executor, options.context != nullptr ? options.context->bindings() : current_context());
   if (name) state->set_name(std::move(name));
   state->launch(coro.release(), options.eager_start);

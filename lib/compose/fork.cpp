@@ -1,7 +1,6 @@
-#include <limits>
 #include <stdexcept>
 #include <weft/detail/compose/fork.hpp>
-#include <weft/detail/compose/gather_range.hpp>
+#include <weft/detail/compose/coro_block.hpp>
 #include <weft/detail/task/future_wait.hpp>
 
 namespace weft::detail {
@@ -30,11 +29,8 @@ bool must_unwind(const Strand* strand) noexcept {
 
 }  // namespace
 
-std::uint32_t checked_width(std::size_t count) {
-  if (count >= std::numeric_limits<std::uint32_t>::max()) {
-    throw std::length_error("weft: a gather has fewer than 2^32 children");
-  }
-  return static_cast<std::uint32_t>(count);
+void refuse_too_many_children() {
+  throw std::length_error("weft: a gather has fewer than 2^31 children");
 }
 
 bool Fork::start_with_care(Resumer next) noexcept {
@@ -78,7 +74,7 @@ bool Fork::start_as_tasks(Resumer next) noexcept {
 
 // Goes on from the middle of start(), where a child has returned and needs a task.
 bool Fork::carry_on(Resumer next, Slot<>& result, std::uint32_t started) noexcept {
-  if (give_task(result) && started < count_) {
+  if (give_task(children_[started - 1], result) && started < count_) {
     ForkDeque& forks = thread_state.worker->forks;
     auto* const rest = static_cast<Span*>(forks.pop());
     started += run_spans(rest, forks.tail());
@@ -131,7 +127,7 @@ std::uint32_t Fork::run_spans(Span* span, Position floor) noexcept {
       Frame& child = take_first(*span);
       Slot<>& result = *child.slot;
       child.resume();
-      if (needs_task(strand, result) && !give_task(result)) break;
+      if (needs_task(strand, result) && !give_task(&child, result)) break;
       if (--thread_state.budget < 0 && must_unwind(&strand)) break;
     }
     span = distance(floor, forks.tail()) > 0 ? static_cast<Span*>(forks.pop()) : nullptr;
@@ -165,7 +161,8 @@ void Fork::retire(Span& span) noexcept {
 }
 
 // True if the child has finished.
-bool Fork::give_task(Slot<>& result) noexcept {
+bool Fork::give_task(Frame* child, Slot<>& result) noexcept {
+  if (running.resume_at) child->caller = nullptr;  // Otherwise the frame is gone.
   Strand& strand = *running.strand;
   Ref<ChildTask> reference = ChildTask::take_over(strand, result);
   ChildTask& task = *reference;  // The gather keeps it, and this runner holds the gather open.

@@ -50,9 +50,7 @@ bool FutureWait::enlist(TaskState& task) noexcept {
   return future_->listen(task, FutureState::Order::kAny);
 }
 
-void FutureWait::check_not_self() const {
-  if (future_ == running.strand->task) throw std::logic_error("weft: a task cannot await itself");
-}
+void FutureWait::refuse_self() { throw std::logic_error("weft: a task cannot await itself"); }
 
 // As in asyncio, a cancel that arrives after the future is done replaces its result, unless that
 // is a cancellation already.

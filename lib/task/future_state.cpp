@@ -3,19 +3,11 @@
 #include <weft/detail/task/task_state.hpp>
 
 #include "task/blocking_wait.hpp"
+#include "task/publish.hpp"
 #include "task/report.hpp"
 
 namespace weft::detail {
 namespace {
-
-constexpr auto kDeliver = [](Listener& listener) noexcept {
-  if (listener.scheduler != nullptr) {
-    observe_wake(listener);
-    listener.scheduler->post(listener);
-  } else {
-    static_cast<Watcher&>(listener).notify();
-  }
-};
 
 [[gnu::cold]] void report_unretrieved(FutureState& future, Scheduler* executor) noexcept {
   ExceptionReport unretrieved{{}, future.slot().failure.exception(), {}};
@@ -38,14 +30,6 @@ void FutureState::destroy() noexcept {
     report_unretrieved(*this, reporter_ ? &reporter_->scheduler : nullptr);
   }
   dispose(this, [](void* state) noexcept { delete static_cast<FutureState*>(state); });
-}
-
-template <class Deliver>
-void FutureState::publish_through(Deliver deliver) noexcept {
-  if (slot_->failure.is_error() && thread_state.scheduler != nullptr) [[unlikely]] {
-    reporter_ = thread_state.scheduler->share();
-  }
-  listeners_.complete(deliver, [this] { return Ref<FutureState>::share(this); });
 }
 
 void FutureState::publish() noexcept { publish_through(kDeliver); }

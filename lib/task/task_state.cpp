@@ -3,6 +3,7 @@
 #include <weft/detail/task/task_state.hpp>
 
 #include "task/cancel_walk.hpp"
+#include "task/publish.hpp"
 #include "task/registry.hpp"
 
 namespace weft::detail {
@@ -15,7 +16,7 @@ std::string* given_name(std::uintptr_t name) noexcept {
 
 }  // namespace
 
-TaskState::~TaskState() {
+void TaskState::free_texts() noexcept {
   delete given_name(name_);
   const Failure undelivered = Failure::adopt(reason_.load(kRelaxed));
 }
@@ -29,14 +30,13 @@ std::string TaskState::name() const {
   return given != nullptr ? *given : "Task-" + std::to_string(name_ / 2);
 }
 
-bool TaskState::enroll() noexcept { return registry_of(*scheduler).add(*this); }
+[[gnu::always_inline]] inline bool TaskState::enroll() noexcept { return registry_of(*scheduler).add(*this); }
 
 void TaskState::launch(Frame& frame, bool eager) noexcept {
   frame.bind(nullptr, slot());
   resume_at_ = frame;
   if (!enroll()) [[unlikely]] {
-    frame.abandon(Failure::of(CancelledError("the executor has shut down")));
-    finish();
+    refuse();
   } else if (eager && thread_state.scheduler == scheduler && !stack_is_deep()) {
     run_eagerly();
   } else {
@@ -44,11 +44,19 @@ void TaskState::launch(Frame& frame, bool eager) noexcept {
   }
 }
 
-void TaskState::run_eagerly() noexcept {
+[[gnu::cold, gnu::noinline]] void TaskState::refuse() noexcept {
+  resume_at_.frame().abandon(Failure::of(CancelledError("the executor has shut down")));
+  finish();
+}
+
+[[gnu::noinline]] void TaskState::run_eagerly() noexcept {
   WorkerQueues* const worker = thread_state.worker;
   const Position outer_forks = worker != nullptr ? worker->forks.tail() : 0;
   const ParallelRegion* const region = std::exchange(thread_state.region, nullptr);
-  take_turn(*this, Fate::kRun);
+  {
+    const RunningScope caller(nullptr, nullptr);
+    take_turn(*this, Fate::kRun);
+  }
   thread_state.region = region;
   // A gather further out expects its own fork on top.
   if (worker != nullptr) worker->shelve_forks(outer_forks);
@@ -61,18 +69,19 @@ void TaskState::take_turn(Job& job, Fate /*executors wait for their tasks*/) noe
   if (turn == TaskWord::OnTurn::kDeferred) [[unlikely]] {
     return;
   }
-  {
-    Strand strand{.task = &task, .outer = nullptr, .brood = nullptr};
-    const RunningScope scope(&strand, &task.context_);
-    if (turn == TaskWord::OnTurn::kRunCancelled) [[unlikely]] {
-      task.deliver_cancel();
-    }
-    task.advance(task.resume_at_);
+  Strand strand{.task = &task, .outer = nullptr, .brood = nullptr};
+  running.strand = &strand;
+  running.context = &task.context_;
+  if (turn == TaskWord::OnTurn::kRunCancelled) [[unlikely]] {
+    task.deliver_cancel();
   }
+  task.advance(task.resume_at_);
+  running.strand = nullptr;
+  running.context = nullptr;
   task.end_turn();
 }
 
-inline void TaskState::advance(Resumer at) noexcept {
+[[gnu::always_inline]] inline void TaskState::advance(Resumer at) noexcept {
   while (at) {
     if (at.is_detour()) {
       at = at.detour().take(at.detour());
@@ -88,7 +97,7 @@ inline void TaskState::advance(Resumer at) noexcept {
   }
 }
 
-inline bool TaskState::end_turn() noexcept {
+[[gnu::always_inline]] inline bool TaskState::end_turn() noexcept {
   Wait* const wait = running.wait;
   if (wait == nullptr) {
     finish();
@@ -100,7 +109,7 @@ inline bool TaskState::end_turn() noexcept {
   return false;
 }
 
-inline void TaskState::park(Wait& wait) noexcept {
+[[gnu::always_inline]] inline void TaskState::park(Wait& wait) noexcept {
   wait_ = &wait;
   parks_ = true;
   if (!wait.enlist(*this)) {
@@ -119,13 +128,13 @@ inline void TaskState::park(Wait& wait) noexcept {
 }
 
 void TaskState::finish() noexcept {
-  context_ = {};
+  if (context_) context_ = {};
   Failure& failure = slot().failure;
   // As in asyncio, a pending cancel overrides a value, but not an error.
   if (word_.close() && !failure) failure = take_reason();
   claim_uncontested(failure.is_cancellation() ? Claim::kCancelled : Claim::kFinished);
   if (borrows_slot_) static_cast<ChildTask&>(*this).keep_failure();
-  publish();
+  publish_through(kDeliver);
   if (shard_ != nullptr) shard_->remove(*this);
   release();
 }

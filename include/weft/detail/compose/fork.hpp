@@ -17,13 +17,15 @@ namespace weft::detail {
 /// On a loop, every child gets a task at the start.
 class Fork : public Brood, public Pinned {
  public:
-  /// `children` are bound to their slots by the time of `start`, which runs or drops them all.
+  /// Each child has its `slot` by the time of `start`, which runs or drops them all.
   Fork(GatherMode mode, Frame* const* children, std::uint32_t count) noexcept
       : rest_(*this), children_(children), count_(count), mode_(mode) {}
 
-  /// `count` repeats the constructor's, so that it is a constant where it can be.
-  [[gnu::always_inline]] bool start(Resumer next, Frame* const* children,
-                                    std::uint32_t count) noexcept {
+  /// `kCount` repeats the constructor's count, if that is a constant.
+  template <std::uint32_t kCount = 0>
+  [[gnu::noinline]] bool start(Resumer next) noexcept {
+    const std::uint32_t count = kCount != 0 ? kCount : count_;
+    Frame* const* const children = children_;
     WorkerQueues* const worker = thread_state.worker;
     Strand* const parent = running.strand;
     context = running.context;
@@ -88,7 +90,7 @@ class Fork : public Brood, public Pinned {
   Frame& take_first(Span& span) noexcept;
   std::uint32_t drop(Span& span) noexcept;
   void retire(Span& span) noexcept;
-  bool give_task(Slot<>& result) noexcept;
+  bool give_task(Frame* child, Slot<>& result) noexcept;
   Join& shared_state() noexcept;
 
   Span rest_;

@@ -1,72 +1,52 @@
 #pragma once
 
-#include <cstdint>
-#include <iterator>
+#include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
+#include <weft/detail/compose/coro_block.hpp>
 #include <weft/detail/compose/fork.hpp>
 #include <weft/detail/compose/gather_item.hpp>
 #include <weft/detail/compose/gather_start.hpp>
+#include <weft/detail/compose/own_all.hpp>
 
 namespace weft::detail {
 
 template <GatherMode kMode, class Arguments>
 class RangeGather;
 
-/// Throws: std::length_error past what a Fork can count.
-[[nodiscard]] std::uint32_t checked_width(std::size_t count);
-
 template <GatherMode kMode, class T>
-class RangeFork : public Pinned {
+class RangeFork {
  public:
   using Value = GatherVector<kMode, T>;
 
-  template <class Arguments>
-  explicit RangeFork(RangeGather<kMode, Arguments>&& gather)
-      : count_(width_of(gather.arguments_)),
-        slots_(static_cast<Slot<T>*>(allocate(bytes()))),
-        fork_(kMode, frames(), count_) {
-    for (std::uint32_t i = 0; i < count_; ++i) {
-      frames()[i] = &gather.arguments_[i].release();
-      frames()[i]->bind(nullptr, *::new (slots_ + i) Slot<T>);
-    }
-  }
-  ~RangeFork() {
-    std::destroy_n(slots_, count_);
-    deallocate(slots_, bytes());
-  }
+  explicit RangeFork(RangeGather<kMode, CoroBlock<T>>&& gather) noexcept
+      : children_(std::move(gather.arguments_)),
+        fork_(kMode, children_.release_frames(), children_.size()) {}
 
-  bool start(Resumer next) noexcept { return fork_.start(next, frames(), count_); }
+  bool start(Resumer next) noexcept { return fork_.start(next); }
   Failure take_failure() noexcept { return fork_.take_failure(); }
 
   Value take_value() {
     if constexpr (!std::is_void_v<Value>) {
-      Value items;
-      items.reserve(count_);
-      for (std::uint32_t i = 0; i < count_; ++i) items.push_back(item_from<kMode>(slots_[i]));
-      return items;
+      Slot<T>* const slots = children_.slots();
+      if constexpr (std::is_trivial_v<typename Value::value_type>) {
+        Value items(children_.size());
+        for (std::size_t i = 0; i < items.size(); ++i) items[i] = item_from<kMode>(slots[i]);
+        return items;
+      } else {
+        Value items;
+        items.reserve(children_.size());
+        for (Slot<T>& slot : std::span(slots, children_.size())) {
+          items.push_back(item_from<kMode>(slot));
+        }
+        return items;
+      }
     }
   }
 
  private:
-  template <class Arguments>
-  static std::uint32_t width_of(const Arguments& coros) {
-    for (const Coro<T>& coro : coros) {
-      if (!coro) refuse_empty_coro();
-    }
-    return checked_width(coros.size());
-  }
-
-  // One block holds the slots and, after them, the frames' addresses.
-  [[nodiscard]] std::size_t bytes() const noexcept {
-    return (count_ * (sizeof(Slot<T>) + sizeof(Frame*)) | (kCacheLine - 1)) + 1;
-  }
-  [[nodiscard]] Frame** frames() const noexcept {
-    return reinterpret_cast<Frame**>(slots_ + count_);
-  }
-
-  std::uint32_t count_;
-  Slot<T>* slots_;
+  CoroBlock<T> children_;
   Fork fork_;
 };
 
@@ -100,7 +80,6 @@ class [[nodiscard(
 
   explicit RangeGather(Arguments&& arguments) noexcept : arguments_(std::move(arguments)) {}
   RangeGather(RangeGather&&) noexcept = default;
-  RangeGather& operator=(RangeGather&&) noexcept = default;
 
   [[nodiscard]] Ref<FutureState> into_state() && {
     return start_gather<RangeGatherState<kMode, T>>([this](auto visit) {
@@ -113,5 +92,20 @@ class [[nodiscard(
 
   Arguments arguments_;
 };
+
+/// `own_all`, in the form that a Fork needs if the elements are coroutines.
+template <class R>
+[[nodiscard]] auto own_children(R&& range) {
+  using Item = OwnedElement<R>;
+  if constexpr (!kIsCoro<Item>) {
+    return own_all(std::forward<R>(range));
+  } else if constexpr (!std::ranges::sized_range<R>) {
+    return own_children(own_all(std::forward<R>(range)));
+  } else {
+    CoroBlock<ValueOf<Item>> block(static_cast<std::size_t>(std::ranges::size(range)));
+    block.fill(range, [](auto& element) { return own_element<ElementOf<R>>(element); });
+    return block;
+  }
+}
 
 }  // namespace weft::detail

@@ -17,12 +17,10 @@ class TupleFork {
  public:
   using Value = GatherTuple<kMode, Ts...>;
 
-  explicit TupleFork(Gather<kMode, Coro<Ts>...>&& gather)
+  [[gnu::always_inline]] explicit TupleFork(Gather<kMode, Coro<Ts>...>&& gather)
       : TupleFork(gather.arguments_, std::index_sequence_for<Ts...>()) {}
 
-  [[gnu::always_inline]] bool start(Resumer next) noexcept {
-    return fork_.start(next, frames_.data(), sizeof...(Ts));
-  }
+  bool start(Resumer next) noexcept { return fork_.start<sizeof...(Ts)>(next); }
   Failure take_failure() noexcept { return fork_.take_failure(); }
   Value take_value() {
     return std::apply([](auto&... slots) { return Value(item_from<kMode>(slots)...); }, slots_);
@@ -30,11 +28,11 @@ class TupleFork {
 
  private:
   template <std::size_t... kIndex>
-  TupleFork([[maybe_unused]] std::tuple<Coro<Ts>...>& coros, std::index_sequence<kIndex...>)
+  [[gnu::always_inline]] TupleFork([[maybe_unused]] std::tuple<Coro<Ts>...>& coros, std::index_sequence<kIndex...>)
       : fork_(kMode, frames_.data(), sizeof...(Ts)) {
     if ((!std::get<kIndex>(coros) || ...)) refuse_empty_coro();
     ((frames_[kIndex] = &std::get<kIndex>(coros).release()), ...);
-    (frames_[kIndex]->bind(nullptr, std::get<kIndex>(slots_)), ...);
+    ((frames_[kIndex]->slot = &std::get<kIndex>(slots_)), ...);
   }
 
   std::array<Frame*, sizeof...(Ts)> frames_;
@@ -67,6 +65,8 @@ class [[nodiscard("a gather does nothing until it is awaited or given to ensure_
   explicit Gather(As&&... arguments) noexcept : arguments_(std::move(arguments)...) {}
   Gather(Gather&&) noexcept = default;
   Gather& operator=(Gather&&) noexcept = default;
+  // Inline even while unwinding, so that a temporary of this type lives in registers.
+  [[gnu::always_inline, gnu::flatten]] ~Gather() = default;
 
   [[nodiscard]] Ref<FutureState> into_state() && {
     return start_gather<TupleGatherState<kMode, ValueOf<As>...>>([this](auto visit) {

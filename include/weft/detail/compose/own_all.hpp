@@ -28,10 +28,13 @@ template <class Element>
   }
 }
 
+template <class R>
+using OwnedElement = decltype(own_element<ElementOf<R>>(std::declval<ElementOf<R>&>()));
+
 /// `own` for each element of a range, in a vector.
 template <class R>
 [[nodiscard]] auto own_all(R&& range) {
-  using Item = decltype(own_element<ElementOf<R>>(std::declval<ElementOf<R>&>()));
+  using Item = OwnedElement<R>;
   if constexpr (std::is_same_v<R, std::vector<Item>>) {
     return std::forward<R>(range);
   } else {

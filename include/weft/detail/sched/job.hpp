@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 
@@ -41,6 +42,11 @@ class JobList {
   JobList& operator=(const JobList&) = delete;
 
   [[nodiscard]] bool empty() const noexcept { return head_ == nullptr; }
+
+  [[nodiscard]] bool ends_with(const Job* job) const noexcept {
+    return reinterpret_cast<std::uintptr_t>(tail_) - offsetof(Job, next) ==
+           reinterpret_cast<std::uintptr_t>(job);
+  }
 
   void push(Job& job) noexcept {
     job.next = nullptr;

@@ -35,6 +35,7 @@ class SerialQueue {
 
   void push(Job& job) noexcept { ready_.push(job); }
   [[nodiscard]] bool empty() const noexcept { return ready_.empty(); }
+  [[nodiscard]] bool ends_with(const Job* job) const noexcept { return ready_.ends_with(job); }
   [[nodiscard]] Job* take_all() noexcept { return ready_.take_all(); }
 
   /// Appends what other threads have handed in.

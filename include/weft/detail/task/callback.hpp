@@ -31,6 +31,12 @@ class Callback : public Cached, public Pinned {
     if (word_.fetch_sub(kReference, kAcqRel) < 2 * kReference) delete this;
   }
 
+  /// `release`, for the carrier of the loop in whose queue the callback waits. If there is no other
+  /// handle, no other thread can reach it.
+  void release_while_queued_here() noexcept {
+    word_.load(kAcquire) == 2 * kReference ? word_.store(kReference, kRelaxed) : release();
+  }
+
   /// True if this call kept the function from running.
   bool cancel() noexcept;
   [[nodiscard]] bool cancelled() const noexcept {

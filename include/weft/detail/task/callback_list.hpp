@@ -42,15 +42,15 @@ class CallbackList {
   /// Whoever sees `done()` may destroy the list. So if it is needed after that moment, `keep_alive`
   /// is called first, and what it returns is held to the end.
   template <class Deliver, class KeepAlive>
-  void complete(Deliver deliver, KeepAlive keep_alive) noexcept {
-    decltype(keep_alive()) kept{};
+  [[gnu::always_inline]] void complete(Deliver deliver, KeepAlive keep_alive) noexcept {
     Word word = head_.load(kRelaxed);
-    do {
-      if ((word & kOrdered) != 0 && !kept) kept = keep_alive();
-    } while (!head_.compare_exchange_weak(word, completed(word), kAcqRel, kRelaxed));
-    if ((word & kBusy) != 0) return;
-    deliver_all(chain_of(word), deliver);
-    if ((word & kOrdered) != 0) hand_back(nullptr, deliver);
+    while ((word & kFlags) == 0) {
+      if (!head_.compare_exchange_weak(word, kDone, kAcqRel, kRelaxed)) continue;
+      Node* const newest = chain_of(word);
+      if (newest == nullptr) return;
+      return newest->next == nullptr ? deliver(*newest) : deliver_all(newest, deliver);
+    }
+    complete_with_flags(deliver, keep_alive);
   }
 
   /// Takes out each node for which `remove` returns true; it may free that node. False, without
@@ -85,8 +85,19 @@ class CallbackList {
     return (word & kOrdered) != 0 ? kDone | kBusy : kDone;
   }
 
+  template <class Deliver, class KeepAlive>
+  [[gnu::noinline]] void complete_with_flags(Deliver deliver, KeepAlive keep_alive) noexcept {
+    [[maybe_unused]] const auto kept = keep_alive();
+    Word word = head_.load(kRelaxed);
+    while (!head_.compare_exchange_weak(word, completed(word), kAcqRel, kRelaxed)) {
+    }
+    if ((word & kBusy) != 0) return;
+    deliver_all(chain_of(word), deliver);
+    if ((word & kOrdered) != 0) hand_back(nullptr, deliver);
+  }
+
   template <class Deliver>
-  static void deliver_all(Node* newest_first, Deliver& deliver) noexcept {
+  [[gnu::noinline]] static void deliver_all(Node* newest_first, Deliver deliver) noexcept {
     for (Node* node = reversed(newest_first); node != nullptr;) {
       deliver(*std::exchange(node, static_cast<Node*>(node->next)));
     }

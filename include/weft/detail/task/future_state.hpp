@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 #include <weft/detail/sched/scheduler.hpp>
 #include <weft/detail/task/blocker.hpp>
@@ -143,14 +144,15 @@ class FutureState : public Cached, public Pinned {
   /// Like `publish`, but a task that waits on this worker's pool runs before the worker's forks.
   void publish_to_run_next() noexcept;
 
-  void use_slot(Slot<>& result) noexcept { slot_ = &result; }
+  /// The last reference is gone. This one suits any state.
+  virtual void destroy() noexcept;
 
- private:
-  void destroy() noexcept;
+  void use_slot(Slot<>& result) noexcept { slot_ = &result; }
 
   template <class Deliver>
   void publish_through(Deliver deliver) noexcept;
 
+ private:
   RefCount refs_;
   CallbackList<Listener> listeners_;
   Slot<>* slot_ = nullptr;
@@ -172,6 +174,23 @@ class WithSlot : public State {
 
  protected:
   Slot<T> result_;
+};
+
+/// A promise's or a task's state. Usually nothing in it can own another, and it just goes.
+template <class T, class State>
+class PlainState final : public WithSlot<T, State> {
+ public:
+  using WithSlot<T, State>::WithSlot;
+
+ private:
+  void destroy() noexcept override {
+    constexpr bool kOwnsNothing = std::is_void_v<T> || std::is_trivially_destructible_v<T>;
+    if (kOwnsNothing && !this->result_.failure.owns_exception()) {
+      delete this;
+    } else {
+      State::destroy();
+    }
+  }
 };
 
 }  // namespace weft::detail

@@ -3,8 +3,7 @@
 #include <type_traits>
 #include <utility>
 #include <weft/copyable.hpp>
-#include <weft/detail/task/future_state.hpp>
-#include <weft/detail/task/wait.hpp>
+#include <weft/detail/task/task_state.hpp>
 
 namespace weft::detail {
 
@@ -29,7 +28,7 @@ class FutureWait : public Wait {
   /// Throws: std::logic_error if a task awaits itself.
   bool start(Resumer next) {
     if (future_->published() && !should_cooperate()) return false;
-    check_not_self();
+    if (future_ == running.strand->task) refuse_self();
     if (!kept_) kept_ = Ref<FutureState>::share(future_);
     return suspend(next);
   }
@@ -57,7 +56,7 @@ class FutureWait : public Wait {
 
  private:
   [[nodiscard]] bool enlist(TaskState& task) noexcept override;
-  void check_not_self() const;
+  [[noreturn]] static void refuse_self();
   [[nodiscard]] Failure take_interruption() noexcept;
 
   FutureState* future_;

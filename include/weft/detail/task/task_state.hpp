@@ -68,7 +68,11 @@ class TaskState : public FutureState, public Listener, public TaskLink {
         Listener(&take_turn, &executor),
         generation_(executor.generation),
         context_(context) {}
-  ~TaskState() override;
+  ~TaskState() override {
+    if (name_ % 2 == 0 || reason_.load(kRelaxed) != 0) [[unlikely]] {
+      free_texts();
+    }
+  }
 
   /// Resumes frames until one waits or the last has ended.
   void advance(Resumer at) noexcept;
@@ -84,6 +88,8 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   friend TaskShard;
 
   static void take_turn(Job& job, Fate fate) noexcept;
+  void free_texts() noexcept;
+  void refuse() noexcept;
   void run_eagerly() noexcept;
   void deliver_cancel() noexcept;
   void park(Wait& wait) noexcept;
