@@ -43,11 +43,15 @@ class Executor {
   /// Has `callback()` run here, never inline, in a copy of the current context. A loop keeps the
   /// order of each calling thread. An exception goes to the exception handler.
   template <class F>
-  Handle call_soon(F&& callback) const {
+  [[gnu::always_inline]] Handle call_soon(F&& callback) const {
     detail::Scheduler& target = checked_scheduler();
     auto* const job =
         new detail::CallbackWith<detail::SoonCallback, std::decay_t<F>>(std::forward<F>(callback));
-    target.accepting() ? target.post(*job) : job->discard();
+    if (target.accepting()) [[likely]] {
+      target.post(*job);
+    } else {
+      job->discard();
+    }
     return Handle(job);
   }
 
@@ -80,16 +84,20 @@ class Executor {
   void set_exception_handler(std::function<void(const ExceptionReport&)> handler) const;
 
   // For weft's own layers.
-  explicit Executor(detail::SchedulerRef shared) noexcept : shared_(std::move(shared)) {}
-  [[nodiscard]] detail::Scheduler& scheduler() const noexcept { return shared_->scheduler; }
+  explicit Executor(detail::SchedulerRef shared) noexcept
+      : scheduler_(&shared->scheduler), shared_(std::move(shared)) {}
+  [[nodiscard]] detail::Scheduler& scheduler() const noexcept { return *scheduler_; }
 
  private:
   [[nodiscard]] detail::Scheduler& checked_scheduler() const {
     detail::Scheduler& target = scheduler();
-    if (&target != detail::thread_state.scheduler) target.check_process();
+    if (&target != detail::thread_state.scheduler) [[unlikely]] {
+      target.check_process();
+    }
     return target;
   }
 
+  detail::Scheduler* scheduler_;
   detail::SchedulerRef shared_;
 };
 

@@ -24,7 +24,7 @@ class YieldOperation final : public Wait {
   using Value = void;
 
   explicit YieldOperation(Yield /*description*/) noexcept {}
-  bool start(Resumer next) noexcept { return suspend(next); }
+  bool start(Resumer next) noexcept { return suspend(next, true); }
 
  private:
   bool enlist(TaskState& /*task*/) noexcept override { return false; }

@@ -1,12 +1,13 @@
+#include <memory>
 #include <stdexcept>
-#include <weft/detail/compose/fork.hpp>
 #include <weft/detail/compose/coro_block.hpp>
+#include <weft/detail/compose/fork.hpp>
 #include <weft/detail/task/future_wait.hpp>
 
 namespace weft::detail {
 
 /// A Fork's gather, with the wait of its parent. The values are in the parent's frame.
-class Fork::Join final : public WithSlot<void, GatherState> {
+class ForkPlan::Join final : public WithSlot<void, GatherState> {
  public:
   Join(GatherMode mode, std::size_t forked) noexcept : WithSlot(mode, forked) {}
 
@@ -17,6 +18,36 @@ class Fork::Join final : public WithSlot<void, GatherState> {
 
  private:
   void collect(const Child* /*first*/) override {}
+};
+
+/// Children that have not started, as a job. Whoever takes it from a deque owns it, and them.
+struct ForkPlan::Span : Job, Cached {
+  Span(const ForkPlan& whole, std::uint32_t from, std::uint32_t to) noexcept
+      : Job(&run_apart), plan(whole), first(from), end(to) {}
+
+  // It was stolen, or left on the deque when its parent suspended.
+  static void run_apart(Job& job, Fate /*always runs*/) noexcept {
+    if (observer_runs(job, Observer::Turn::kOfForks)) return;
+    static_cast<Span&>(job).run_here();
+  }
+
+  void run_here() noexcept {
+    const ForkPlan whole = plan;
+    Join& gather = whole.shared_state();
+    Strand strand(nullptr, nullptr);
+    strand.context = whole.home_->context;
+    strand.gather.store(&gather, kRelaxed);
+    std::uint32_t started = 0;
+    {
+      const RunningScope scope(&strand, strand.context);
+      started = whole.run_spans(this);
+    }
+    gather.release_holds(started);  // The parent's frame may be gone after this.
+  }
+
+  ForkPlan plan;
+  std::uint32_t first;
+  std::uint32_t end;
 };
 
 namespace {
@@ -33,95 +64,86 @@ void refuse_too_many_children() {
   throw std::length_error("weft: a gather has fewer than 2^31 children");
 }
 
-bool Fork::start_with_care(Resumer next) noexcept {
+bool ForkPlan::start(Resumer next) const noexcept {
   if (count_ == 0) return false;
   WorkerQueues* const worker = thread_state.worker;
   if (worker == nullptr) return start_as_tasks(next);
 
-  rest_.first = 0;
-  Strand* const parent = running.strand;
+  Span& all = make_span(0, count_);
+  const Strand* const parent = home_->outer;
   if (stack_is_deep() || (thread_state.budget < 0 ? must_unwind(parent) : cancel_is_due(parent))) {
     Join& gather = shared_state();
-    worker->offer(worker->forks, rest_);
+    worker->offer(worker->forks, all);
     gather.release_holds(1);
     return gather.parent.suspend(next);
   }
-  Strand strand{.task = nullptr, .outer = parent, .brood = this};
-  running.strand = &strand;
-  const std::uint32_t started = run_spans(&rest_, worker->forks.tail());
-  running.strand = parent;
-  return join(next, started);
+  running.strand = home_;
+  return join(next, run_spans(&all));
 }
 
-bool Fork::start_as_tasks(Resumer next) noexcept {
+bool ForkPlan::start_as_tasks(Resumer next) const noexcept {
   Join& gather = *new (Essential{}) Join(mode_, 0);
-  state.store(&gather, kRelaxed);
-  for (rest_.first = 0; rest_.first < count_; ++rest_.first) {
-    Frame& child = *children_[rest_.first];
-    try {
+  home_->gather.store(&gather, kRelaxed);
+  std::uint32_t started = 0;
+  try {
+    for (; started < count_; ++started) {
+      Frame& child = *children_[started];
       Ref<ChildTask> task = ChildTask::make(*thread_state.scheduler, *child.slot);
       task->launch(child, false);
       gather.adopt(std::move(task));
-    } catch (const std::bad_alloc&) {
-      gather.abort(Failure::current());
-      drop(rest_);
-      break;
     }
+  } catch (const std::bad_alloc&) {
+    gather.abort(Failure::current());
+    drop(started, count_);
   }
   gather.seal();
   return gather.parent.suspend(next);
 }
 
-// Goes on from the middle of start(), where a child has returned and needs a task.
-bool Fork::carry_on(Resumer next, Slot<>& result, std::uint32_t started) noexcept {
-  if (give_task(children_[started - 1], result) && started < count_) {
-    ForkDeque& forks = thread_state.worker->forks;
-    auto* const rest = static_cast<Span*>(forks.pop());
-    started += run_spans(rest, forks.tail());
+bool ForkPlan::after_child_needs_task(Resumer next, Slot<>& result,
+                                      std::uint32_t started) const noexcept {
+  const bool finished = give_task(children_[started - 1], result);
+  if (finished && started < count_ && thread_state.worker->forks.reclaim()) {
+    started += run_spans(&make_span(started, count_));
   }
-  running.strand = running.strand->outer;
   return join(next, started);
 }
 
 // The parent has dealt with `started` children, and waits for whatever is not finished.
-bool Fork::join(Resumer next, std::uint32_t started) noexcept {
-  if (started == count_ && state.load(kRelaxed) == nullptr) return false;
+bool ForkPlan::join(Resumer next, std::uint32_t started) const noexcept {
+  running.strand = home_->outer;
+  if (started == count_ && home_->gather.load(kRelaxed) == nullptr) return false;
   Join& gather = shared_state();
   gather.release_holds(started + 1);
   // A failure takes the long way, on which it merges with any cancel that is pending.
   return (!gather.published() || gather.slot().failure) && gather.parent.suspend(next);
 }
 
-Failure Fork::take_failure_from_state() noexcept {
-  const auto gather = Ref<Join>::adopt(static_cast<Join*>(state.load(kRelaxed)));
-  return gather->parent.take_failure();
+Failure ForkPlan::take_failure(FutureState& gather) noexcept {
+  return Ref<Join>::adopt(&static_cast<Join&>(gather))->parent.take_failure();
 }
 
-// A span that was stolen, or left on the deque when its parent suspended.
-void Fork::run_apart(Job& job, Fate /*always runs*/) noexcept {
-  if (observer_runs(job, Observer::Turn::kOfForks)) return;
-  auto& span = static_cast<Span&>(job);
-  Fork& fork = span.fork;
-  Join& gather = fork.shared_state();
-  std::uint32_t started = 0;
-  {
-    Strand strand{.task = nullptr, .outer = nullptr, .brood = &fork};
-    const RunningScope scope(&strand, fork.context);
-    started = fork.run_spans(&span, thread_state.worker->forks.tail());
-  }
-  gather.release_holds(started);  // The fork may be gone after this.
+void ForkPlan::run_apart(std::uint32_t first) const noexcept {
+  make_span(first, count_).run_here();
 }
 
-// Runs `span`, and those that it leaves on the deque above `floor`, until a child suspends. Gives
-// the number of children that it started or dropped.
-std::uint32_t Fork::run_spans(Span* span, Position floor) noexcept {
+ForkPlan::Span& ForkPlan::make_span(std::uint32_t first, std::uint32_t end) const noexcept {
+  return *new (Essential{}) Span(*this, first, end);
+}
+
+// Runs `span`, and the parts of it that come back from the deque, until a child suspends. Gives the
+// number of children that it started or dropped.
+std::uint32_t ForkPlan::run_spans(Span* span) const noexcept {
   ForkDeque& forks = thread_state.worker->forks;
+  const Position floor = forks.tail();
   const Strand& strand = *running.strand;
   std::uint32_t started = 0;
   while (span != nullptr) {
-    const FutureState* const gather = state.load(kAcquire);
+    const FutureState* const gather = strand.gather.load(kAcquire);
     if (gather != nullptr && gather->stopping()) {
-      started += drop(*span);
+      started += span->end - span->first;
+      drop(span->first, span->end);
+      delete span;
     } else {
       ++started;
       Frame& child = take_first(*span);
@@ -136,32 +158,23 @@ std::uint32_t Fork::run_spans(Span* span, Position floor) noexcept {
 }
 
 // Offers all but the span's first child to thieves.
-Frame& Fork::take_first(Span& span) noexcept {
+Frame& ForkPlan::take_first(Span& span) const noexcept {
   WorkerQueues& worker = *thread_state.worker;
   while (span.end - span.first > kLongestRun) {
-    Span& upper = *new (Essential{}) Span(*this);
-    upper.end = span.end;
-    upper.first = span.end = span.first + (span.end - span.first) / 2;
-    worker.offer(worker.forks, upper);
+    const std::uint32_t middle = span.first + (span.end - span.first) / 2;
+    worker.offer(worker.forks, make_span(middle, std::exchange(span.end, middle)));
   }
   Frame& child = *children_[span.first++];
-  span.first < span.end ? worker.offer(worker.forks, span) : retire(span);
+  span.first < span.end ? worker.offer(worker.forks, span) : delete &span;
   return child;
 }
 
-std::uint32_t Fork::drop(Span& span) noexcept {
-  const std::uint32_t count = span.end - span.first;
-  for (std::uint32_t i = span.first; i < span.end; ++i) children_[i]->drop();
-  retire(span);
-  return count;
-}
-
-void Fork::retire(Span& span) noexcept {
-  if (&span != &rest_) delete &span;
+void ForkPlan::drop(std::uint32_t first, std::uint32_t end) const noexcept {
+  for (; first < end; ++first) children_[first]->drop();
 }
 
 // True if the child has finished.
-bool Fork::give_task(Frame* child, Slot<>& result) noexcept {
+bool ForkPlan::give_task(Frame* child, Slot<>& result) const noexcept {
   if (running.resume_at) child->caller = nullptr;  // Otherwise the frame is gone.
   Strand& strand = *running.strand;
   Ref<ChildTask> reference = ChildTask::take_over(strand, result);
@@ -170,13 +183,12 @@ bool Fork::give_task(Frame* child, Slot<>& result) noexcept {
   return task.end_first_turn(strand);
 }
 
-Fork::Join& Fork::shared_state() noexcept {
-  FutureState* existing = state.load(kAcquire);
+ForkPlan::Join& ForkPlan::shared_state() const noexcept {
+  FutureState* existing = home_->gather.load(kAcquire);
   if (existing != nullptr) return static_cast<Join&>(*existing);
-  auto* const fresh = new (Essential{}) Join(mode_, count_);
-  if (state.compare_exchange_strong(existing, fresh, kAcqRel)) return *fresh;
-  delete fresh;
-  return static_cast<Join&>(*existing);
+  auto fresh = std::unique_ptr<Join>(new (Essential{}) Join(mode_, count_));
+  const bool first = home_->gather.compare_exchange_strong(existing, fresh.get(), kAcqRel);
+  return first ? *fresh.release() : static_cast<Join&>(*existing);
 }
 
 }  // namespace weft::detail

@@ -43,6 +43,8 @@ Failure Failure::cancellation(std::string_view message) {
 
 Failure Failure::current() noexcept { return Failure(std::current_exception()); }
 
+void Failure::become_current() noexcept { *this = current(); }
+
 std::exception_ptr Failure::exception() const noexcept {
   if (bits_ == kCancellation) return std::make_exception_ptr(CancelledError());
   const RawException kept(bits_);

@@ -72,8 +72,7 @@ Failure TaskState::take_reason() noexcept {
 bool cancel_is_due(const Strand* strand) noexcept {
   for (; strand != nullptr; strand = strand->outer) {
     if (strand->task != nullptr && strand->task->word().cancel_pending()) return true;
-    const FutureState* const gather =
-        strand->brood != nullptr ? strand->brood->state.load(kAcquire) : nullptr;
+    const FutureState* const gather = strand->gather.load(kAcquire);
     if (gather != nullptr && gather->stopping()) return true;
   }
   return false;

@@ -30,7 +30,9 @@ std::string TaskState::name() const {
   return given != nullptr ? *given : "Task-" + std::to_string(name_ / 2);
 }
 
-[[gnu::always_inline]] inline bool TaskState::enroll() noexcept { return registry_of(*scheduler).add(*this); }
+[[gnu::always_inline]] inline bool TaskState::enroll() noexcept {
+  return registry_of(*scheduler).add(*this);
+}
 
 void TaskState::launch(Frame& frame, bool eager) noexcept {
   frame.bind(nullptr, slot());
@@ -69,7 +71,7 @@ void TaskState::take_turn(Job& job, Fate /*executors wait for their tasks*/) noe
   if (turn == TaskWord::OnTurn::kDeferred) [[unlikely]] {
     return;
   }
-  Strand strand{.task = &task, .outer = nullptr, .brood = nullptr};
+  Strand strand(&task, nullptr);
   running.strand = &strand;
   running.context = &task.context_;
   if (turn == TaskWord::OnTurn::kRunCancelled) [[unlikely]] {
@@ -83,15 +85,17 @@ void TaskState::take_turn(Job& job, Fate /*executors wait for their tasks*/) noe
 
 [[gnu::always_inline]] inline void TaskState::advance(Resumer at) noexcept {
   while (at) {
-    if (at.is_detour()) {
+    if (at.is_detour()) [[unlikely]] {
       at = at.detour().take(at.detour());
       continue;
     }
     Frame& frame = at.frame();
     at = frame.caller;
     frame.resume();  // The frame is gone, unless it suspended.
-    if (running.resume_at) {
-      if (running.wait != nullptr) return;
+    if (running.wait != nullptr) [[likely]] {
+      return;
+    }
+    if (running.resume_at) [[unlikely]] {
       at = std::exchange(running.resume_at, nullptr);
     }
   }
@@ -111,8 +115,9 @@ void TaskState::take_turn(Job& job, Fate /*executors wait for their tasks*/) noe
 
 [[gnu::always_inline]] inline void TaskState::park(Wait& wait) noexcept {
   wait_ = &wait;
-  parks_ = true;
-  if (!wait.enlist(*this)) {
+  parks_ = !running.yields;
+  if (!parks_) return scheduler->post(*this);
+  if (!wait.enlist(*this)) [[unlikely]] {
     parks_ = false;
     return scheduler->post(*this);
   }
@@ -151,10 +156,10 @@ Ref<ChildTask> ChildTask::make(Scheduler& executor, Slot<>& result) {
 }
 
 void ChildTask::promote(Strand& strand) noexcept {
-  auto* const task = new (Essential{}) ChildTask(*thread_state.scheduler, *strand.brood->context);
+  auto* const task = new (Essential{}) ChildTask(*thread_state.scheduler, *strand.context);
   static_cast<void>(task->enroll());  // Its parent keeps the executor open.
   strand.task = task;
-  if (running.context == strand.brood->context) running.context = &task->context();
+  if (running.context == strand.context) running.context = &task->context();
 }
 
 Ref<ChildTask> ChildTask::take_over(Strand& strand, Slot<>& result) noexcept {
@@ -170,7 +175,7 @@ bool ChildTask::end_first_turn(Strand& strand) noexcept {
     advance(std::exchange(running.resume_at, nullptr));
   }
   strand.task = nullptr;
-  running.context = strand.brood->context;
+  running.context = strand.context;
   return end_turn();
 }
 

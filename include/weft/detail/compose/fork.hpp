@@ -6,97 +6,138 @@
 
 namespace weft::detail {
 
-/// Runs the children of an awaited gather that are all plain coroutines.
-///
-/// On a pool it offers the later ones to thieves, and runs the first nested on the native stack. If
-/// each ends there with a value, the parent goes on and no task or future has been made. Anything
-/// else (a theft, a failure, a suspension, a child that asks for its task) makes a GatherState,
-/// gives the child concerned a task, and has the parent wait. That in turn is a suspension to the
-/// gather above, so the whole stack becomes ordinary tasks, linked for cancellation.
-///
-/// On a loop, every child gets a task at the start.
-class Fork : public Brood, public Pinned {
+/// Everything that a Fork does off its fast path. It is made on demand, and is cheap to copy.
+class ForkPlan {
  public:
-  /// Each child has its `slot` by the time of `start`, which runs or drops them all.
-  Fork(GatherMode mode, Frame* const* children, std::uint32_t count) noexcept
-      : rest_(*this), children_(children), count_(count), mode_(mode) {}
+  /// A longer run of children is split in halves, so that a thief finds something large that lies
+  /// still.
+  static constexpr std::uint32_t kLongestRun = 16;
 
-  /// `kCount` repeats the constructor's count, if that is a constant.
-  template <std::uint32_t kCount = 0>
-  [[gnu::noinline]] bool start(Resumer next) noexcept {
-    const std::uint32_t count = kCount != 0 ? kCount : count_;
-    Frame* const* const children = children_;
-    WorkerQueues* const worker = thread_state.worker;
-    Strand* const parent = running.strand;
-    context = running.context;
-    rest_.end = count;
-    if (worker == nullptr || count > kLongestRun || --thread_state.budget < 0 || stack_is_deep() ||
-        (parent->task != nullptr && parent->task->word().cancel_pending())) [[unlikely]] {
-      return start_with_care(next);
-    }
-    Strand strand{.task = nullptr, .outer = parent, .brood = this};
-    running.strand = &strand;
-    for (std::uint32_t started = 1; started <= count; ++started) {
-      Frame& child = *children[started - 1];
-      Slot<>& result = *child.slot;
-      if (started < count) {
-        rest_.first = started;
-        worker->offer(worker->forks, rest_);
-      }
-      child.resume();
-      if (needs_task(strand, result)) [[unlikely]] {
-        return carry_on(next, result, started);
-      }
-      if (started < count && !worker->forks.reclaim()) [[unlikely]] {
-        running.strand = parent;
-        return join(next, started);
-      }
-    }
-    running.strand = parent;
-    return false;
-  }
+  /// Each child has its `slot`. `home` is the strand in the parent's frame.
+  ForkPlan(Strand& home, GatherMode mode, Frame* const* children, std::uint32_t count) noexcept
+      : home_(&home), children_(children), count_(count), mode_(mode) {}
 
-  Failure take_failure() noexcept {
-    return state.load(kRelaxed) != nullptr ? take_failure_from_state() : Failure();
+  // These end an operation's `start`, and say whether the parent has suspended.
+  bool start(Resumer next) const noexcept;
+  bool after_child_needs_task(Resumer next, Slot<>& result, std::uint32_t started) const noexcept;
+  bool join(Resumer next, std::uint32_t started) const noexcept;
+
+  /// For whoever has taken the children from `first` on out of a deque.
+  void run_apart(std::uint32_t first) const noexcept;
+
+  [[nodiscard]] static Failure take_failure(FutureState& gather) noexcept;
+
+  [[nodiscard]] static bool needs_task(const Strand& strand, const Slot<>& result) noexcept {
+    return strand.task != nullptr || running.resume_at || result.failure;
   }
 
  private:
   class Join;
+  struct Span;
 
-  /// Children that have not started, as a job. Whoever takes it from a deque owns them.
-  struct Span : Job, Cached {
-    explicit Span(Fork& whole) noexcept : Job(&run_apart), fork(whole) {}
+  bool start_as_tasks(Resumer next) const noexcept;
+  [[nodiscard]] Span& make_span(std::uint32_t first, std::uint32_t end) const noexcept;
+  std::uint32_t run_spans(Span* span) const noexcept;
+  Frame& take_first(Span& span) const noexcept;
+  void drop(std::uint32_t first, std::uint32_t end) const noexcept;
+  bool give_task(Frame* child, Slot<>& result) const noexcept;
+  Join& shared_state() const noexcept;
 
-    Fork& fork;
-    std::uint32_t first;
-    std::uint32_t end;
-  };
-
-  /// A longer span is split in halves, so that a thief finds something large that lies still.
-  static constexpr std::uint32_t kLongestRun = 16;
-
-  static bool needs_task(const Strand& strand, const Slot<>& result) noexcept {
-    return strand.task != nullptr || running.resume_at || result.failure;
-  }
-
-  bool start_with_care(Resumer next) noexcept;
-  bool start_as_tasks(Resumer next) noexcept;
-  bool carry_on(Resumer next, Slot<>& result, std::uint32_t started) noexcept;
-  bool join(Resumer next, std::uint32_t started) noexcept;
-  Failure take_failure_from_state() noexcept;
-
-  static void run_apart(Job& job, Fate fate) noexcept;
-  std::uint32_t run_spans(Span* span, Position floor) noexcept;
-  Frame& take_first(Span& span) noexcept;
-  std::uint32_t drop(Span& span) noexcept;
-  void retire(Span& span) noexcept;
-  bool give_task(Frame* child, Slot<>& result) noexcept;
-  Join& shared_state() noexcept;
-
-  Span rest_;
+  Strand* home_;
   Frame* const* children_;
   std::uint32_t count_;
   GatherMode mode_;
+};
+
+/// The operation of an awaited gather whose children are all plain coroutines.
+///
+/// On a pool it offers the later children to thieves, as one job, and runs the first nested on the
+/// native stack. If each ends there with a value, the parent goes on and no task or future has been
+/// made. Anything else (a theft, a failure, a suspension, a child that asks for its task) makes a
+/// GatherState, gives the child concerned a task, and has the parent wait. That in turn is a
+/// suspension to the gather above, so the whole stack becomes ordinary tasks, linked for
+/// cancellation. On a loop, every child gets a task at the start.
+///
+/// `Self` has `kIsPair`, `size()`, `frames()` and `slot_of(child)`. Each store here shows in the
+/// time of a call.
+template <class Self, GatherMode kMode>
+class Fork : Job, public Pinned {
+ public:
+  /// Runs or drops every child.
+  [[gnu::always_inline]] bool start(Resumer next) noexcept {
+    WorkerQueues* const worker = thread_state.worker;
+    Strand* const parent = running.strand;
+    strand_.outer = parent;
+    strand_.context = running.context;
+    if (worker == nullptr || self().size() - 1 >= ForkPlan::kLongestRun ||
+        --thread_state.budget < 0 || stack_is_deep() || cancel_is_pending(*parent)) [[unlikely]] {
+      return start_by_plan(next);
+    }
+    running.strand = &strand_;
+    Frame* const* const last = self().frames() + (self().size() - 1);
+    for (Frame* const* child = self().frames(); child != last; ++child) {
+      Frame& frame = **child;
+      Slot<>& result = self().slot_of(child);
+      if constexpr (!Self::kIsPair) running_child_ = child;
+      worker->offer(worker->forks, *this);
+      frame.resume();
+      if (ForkPlan::needs_task(strand_, result)) [[unlikely]] {
+        return after_child_needs_task(next, child, result);
+      }
+      if (!worker->forks.reclaim()) [[unlikely]] {
+        return after_theft(next, child);
+      }
+    }
+    Slot<>& result = self().slot_of(last);
+    (*last)->resume();
+    if (ForkPlan::needs_task(strand_, result)) [[unlikely]] {
+      return after_child_needs_task(next, last, result);
+    }
+    running.strand = strand_.outer;
+    return false;
+  }
+
+  [[gnu::always_inline]] Failure take_failure() noexcept {
+    FutureState* const gather = strand_.gather.load(kRelaxed);
+    if (gather == nullptr) [[likely]] {
+      return {};
+    }
+    return ForkPlan::take_failure(*gather);
+  }
+
+ protected:
+  Fork() noexcept : Job(&run_offered) {}
+
+ private:
+  Self& self() noexcept { return static_cast<Self&>(*this); }
+  ForkPlan plan() noexcept { return {strand_, kMode, self().frames(), self().size()}; }
+
+  static bool cancel_is_pending(const Strand& strand) noexcept {
+    return strand.task != nullptr && strand.task->word().cancel_pending();
+  }
+
+  std::uint32_t started_with(Frame* const* child) noexcept {
+    return static_cast<std::uint32_t>(child - self().frames()) + 1;
+  }
+
+  // The job is the children after the running one.
+  static void run_offered(Job& job, Fate /*always runs*/) noexcept {
+    auto& fork = static_cast<Fork&>(job);
+    if (observer_runs(job, Observer::Turn::kOfForks)) return;
+    fork.plan().run_apart(Self::kIsPair ? 1 : fork.started_with(fork.running_child_));
+  }
+
+  [[gnu::noinline]] bool start_by_plan(Resumer next) noexcept { return plan().start(next); }
+  [[gnu::noinline]] bool after_theft(Resumer next, Frame* const* child) noexcept {
+    return plan().join(next, started_with(child));
+  }
+  [[gnu::noinline]] bool after_child_needs_task(Resumer next, Frame* const* child,
+                                                Slot<>& result) noexcept {
+    return plan().after_child_needs_task(next, result, started_with(child));
+  }
+
+  Frame* const* running_child_;
+  Strand strand_{nullptr};
 };
 
 }  // namespace weft::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -16,30 +15,31 @@ template <GatherMode kMode, class Arguments>
 class RangeGather;
 
 template <GatherMode kMode, class T>
-class RangeFork {
+class RangeFork : public Fork<RangeFork<kMode, T>, kMode> {
  public:
   using Value = GatherVector<kMode, T>;
 
   explicit RangeFork(RangeGather<kMode, CoroBlock<T>>&& gather) noexcept
-      : children_(std::move(gather.arguments_)),
-        fork_(kMode, children_.release_frames(), children_.size()) {}
+      : children_(std::move(gather.arguments_)), frames_(children_.release_frames()) {}
 
-  bool start(Resumer next) noexcept { return fork_.start(next); }
-  Failure take_failure() noexcept { return fork_.take_failure(); }
+  [[gnu::noinline]] bool start(Resumer next) noexcept { return RangeFork::Fork::start(next); }
+
+  static constexpr bool kIsPair = false;
+  [[nodiscard]] std::uint32_t size() const noexcept { return children_.size(); }
+  [[nodiscard]] Frame* const* frames() const noexcept { return frames_; }
+  static Slot<>& slot_of(Frame* const* child) noexcept { return *(*child)->slot; }
 
   Value take_value() {
     if constexpr (!std::is_void_v<Value>) {
-      Slot<T>* const slots = children_.slots();
+      Slot<T>* slot = children_.slots();
       if constexpr (std::is_trivial_v<typename Value::value_type>) {
         Value items(children_.size());
-        for (std::size_t i = 0; i < items.size(); ++i) items[i] = item_from<kMode>(slots[i]);
+        for (auto& item : items) item = item_from<kMode>(*slot++);
         return items;
       } else {
         Value items;
         items.reserve(children_.size());
-        for (Slot<T>& slot : std::span(slots, children_.size())) {
-          items.push_back(item_from<kMode>(slot));
-        }
+        while (items.size() < children_.size()) items.push_back(item_from<kMode>(*slot++));
         return items;
       }
     }
@@ -47,7 +47,7 @@ class RangeFork {
 
  private:
   CoroBlock<T> children_;
-  Fork fork_;
+  Frame* const* frames_;
 };
 
 template <GatherMode kMode, class T>

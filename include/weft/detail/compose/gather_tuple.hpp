@@ -13,30 +13,45 @@ template <GatherMode kMode, class... As>
 class Gather;
 
 template <GatherMode kMode, class... Ts>
-class TupleFork {
+class TupleFork : public Fork<TupleFork<kMode, Ts...>, kMode> {
  public:
   using Value = GatherTuple<kMode, Ts...>;
 
-  [[gnu::always_inline]] explicit TupleFork(Gather<kMode, Coro<Ts>...>&& gather)
-      : TupleFork(gather.arguments_, std::index_sequence_for<Ts...>()) {}
+  [[gnu::always_inline]] explicit TupleFork(Gather<kMode, Coro<Ts>...>&& gather) {
+    take(gather.arguments_, kIndices);
+  }
+  [[gnu::always_inline, gnu::flatten]] ~TupleFork() = default;
 
-  bool start(Resumer next) noexcept { return fork_.start<sizeof...(Ts)>(next); }
-  Failure take_failure() noexcept { return fork_.take_failure(); }
-  Value take_value() {
+  [[gnu::always_inline]] Value take_value() {
     return std::apply([](auto&... slots) { return Value(item_from<kMode>(slots)...); }, slots_);
   }
 
+  static constexpr bool kIsPair = sizeof...(Ts) == 2;
+  static constexpr std::uint32_t size() noexcept { return sizeof...(Ts); }
+  [[nodiscard]] Frame* const* frames() const noexcept { return frames_.data(); }
+  [[nodiscard]] Slot<>& slot_of(Frame* const* child) noexcept {
+    return slot(static_cast<std::uint32_t>(child - frames()), kIndices);
+  }
+
  private:
+  static constexpr std::index_sequence_for<Ts...> kIndices{};
+
   template <std::size_t... kIndex>
-  [[gnu::always_inline]] TupleFork([[maybe_unused]] std::tuple<Coro<Ts>...>& coros, std::index_sequence<kIndex...>)
-      : fork_(kMode, frames_.data(), sizeof...(Ts)) {
+  [[gnu::always_inline]] void take([[maybe_unused]] std::tuple<Coro<Ts>...>& coros,
+                                   std::index_sequence<kIndex...>) {
     if ((!std::get<kIndex>(coros) || ...)) refuse_empty_coro();
-    ((frames_[kIndex] = &std::get<kIndex>(coros).release()), ...);
-    ((frames_[kIndex]->slot = &std::get<kIndex>(slots_)), ...);
+    [[maybe_unused]] const std::array<Frame*, size()> taken{&std::get<kIndex>(coros).release()...};
+    ((frames_[kIndex] = taken[kIndex]), ...);
+    ((taken[kIndex]->slot = &std::get<kIndex>(slots_)), ...);
+  }
+
+  template <std::size_t... kIndex>
+  [[gnu::always_inline]] Slot<>& slot(std::uint32_t index,
+                                      std::index_sequence<kIndex...>) noexcept {
+    return *std::array<Slot<>*, size()>{&std::get<kIndex>(slots_)...}[index];
   }
 
   std::array<Frame*, sizeof...(Ts)> frames_;
-  Fork fork_;
   std::tuple<Slot<Ts>...> slots_;
 };
 
@@ -59,7 +74,8 @@ class TupleGatherState final : public WithSlot<GatherTuple<kMode, Ts...>, Gather
 template <GatherMode kMode, class... As>
 class [[nodiscard("a gather does nothing until it is awaited or given to ensure_future")]] Gather {
  public:
-  using Operation = std::conditional_t<kForks<kMode, As...>, TupleFork<kMode, ValueOf<As>...>,
+  using Operation = std::conditional_t<kForks<kMode, As...> && sizeof...(As) != 0,
+                                       TupleFork<kMode, ValueOf<As>...>,
                                        FutureOperation<GatherTuple<kMode, ValueOf<As>...>>>;
 
   explicit Gather(As&&... arguments) noexcept : arguments_(std::move(arguments)...) {}

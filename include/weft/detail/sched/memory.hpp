@@ -37,6 +37,17 @@ void enable_block_cache() noexcept;
 [[nodiscard]] void* allocate_uncached(std::size_t size);
 void free_uncached(void* block) noexcept;
 
+#if defined(__clang__) && defined(__x86_64__)
+/// Saves the caller's registers itself, so that the entry of a coroutine saves none. It is local to
+/// each file, since g++ knows no such convention.
+[[clang::preserve_most, gnu::noinline, maybe_unused]] static void* allocate_on_miss(
+    std::size_t size) {
+  return allocate_uncached(size);
+}
+#else
+inline void* allocate_on_miss(std::size_t size) { return allocate_uncached(size); }
+#endif
+
 /// The block is aligned to a cache line if `size` is a multiple of one.
 [[nodiscard]] inline void* allocate(std::size_t size) {
   const std::size_t size_class = (size - 1) / BlockCache::kGrain;
@@ -47,7 +58,7 @@ void free_uncached(void* block) noexcept;
       return block;
     }
   }
-  return allocate_uncached(size);
+  return allocate_on_miss(size);
 }
 
 /// For bookkeeping that cannot report a failure, such as that of a wake-up: when memory has run

@@ -35,7 +35,10 @@ class Bindings {
 [[nodiscard]] Ref<Bindings>& thread_context() noexcept;
 
 [[nodiscard]] inline Ref<Bindings>& current_context() noexcept {
-  return running.context != nullptr ? *running.context : thread_context();
+  if (running.context == nullptr) [[unlikely]] {
+    return thread_context();
+  }
+  return *running.context;
 }
 
 /// Makes `strand` and `context` the current ones, for a scope.

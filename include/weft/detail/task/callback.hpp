@@ -125,16 +125,25 @@ class CallbackWith final : public Kind {
  private:
   static void take_turn(Job& job, Fate fate) noexcept {
     auto& self = static_cast<CallbackWith&>(job);
-    const bool unwatched = self.word_.load(kAcquire) == Kind::kReference + Kind::kReady;
-    if (unwatched ||
-        self.advance(Kind::kReady, fate == Fate::kRun ? Kind::kStarted : Kind::kCancelled)) {
-      if (fate == Fate::kRun) self.invoke();
+    if (self.word_.load(kAcquire) == Kind::kReference + Kind::kReady && fate == Fate::kRun)
+        [[likely]] {
+      self.invoke();
       self.destroy_function();
+      delete &self;
+    } else {
+      self.take_watched_turn(fate);
     }
-    unwatched ? delete &self : self.release();
   }
 
-  void invoke() noexcept {
+  [[gnu::noinline]] void take_watched_turn(Fate fate) noexcept {
+    if (this->advance(Kind::kReady, fate == Fate::kRun ? Kind::kStarted : Kind::kCancelled)) {
+      if (fate == Fate::kRun) invoke();
+      destroy_function();
+    }
+    this->release();
+  }
+
+  [[gnu::always_inline]] void invoke() noexcept {
     running.context = &this->context_;
     try {
       call_plainly(function_);

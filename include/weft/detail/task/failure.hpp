@@ -35,6 +35,7 @@ class Failure {
 
   /// The exception that is being handled.
   [[nodiscard]] static Failure current() noexcept;
+  void become_current() noexcept;
 
   template <class Error>
   [[nodiscard]] static Failure of(Error error) noexcept {

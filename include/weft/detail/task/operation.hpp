@@ -57,7 +57,9 @@ template <class Operation>
 class Awaiter {
  public:
   template <class A>
-  Awaiter(std::in_place_t, A&& awaitable) : operation_(std::forward<A>(awaitable)) {}
+  [[gnu::always_inline]] Awaiter(std::in_place_t, A&& awaitable)
+      : operation_(std::forward<A>(awaitable)) {}
+  [[gnu::always_inline]] ~Awaiter() = default;
 
   bool await_ready() const noexcept { return false; }
 
@@ -81,7 +83,7 @@ class AwaitingFrame : public Frame {
  public:
   std::suspend_always initial_suspend() const noexcept { return {}; }
   std::suspend_never final_suspend() const noexcept { return {}; }
-  void unhandled_exception() noexcept { slot->failure = Failure::current(); }
+  [[gnu::always_inline]] void unhandled_exception() noexcept { slot->failure.become_current(); }
 
   template <class A>
   Awaiter<OperationOf<A>> await_transform(

@@ -12,21 +12,20 @@ class FutureState;
 class TaskState;
 class Wait;
 
-/// What the children of one gather share while they run without tasks of their own.
-struct Brood {
-  Ref<Bindings>* context;
-  /// The gather's state, once something has happened that needs one.
-  Atomic<FutureState*> state{nullptr};
-};
-
-/// What the running code sees as its task. It lives on the native stack.
+/// What the running code sees as its task: a real one, or a place among the children of a gather.
 struct Strand {
+  /// For a gather, which sets the rest when it starts.
+  explicit Strand(std::nullptr_t) noexcept {}
+  Strand(TaskState* owner, Strand* enclosing) noexcept : task(owner), outer(enclosing) {}
+
   /// Null for a child of a gather that has not needed a task yet.
-  TaskState* task;
+  TaskState* task = nullptr;
+  /// The gather's state, once something has happened that needs one. A thief may set it.
+  Atomic<FutureState*> gather{nullptr};
   /// The strand that this one is nested in and is cancelled with, if any.
   Strand* outer;
-  /// Null unless this is a child of a gather.
-  Brood* brood;
+  /// For a gather: its parent's context.
+  Ref<Bindings>* context;
 };
 
 struct Running {
@@ -36,7 +35,8 @@ struct Running {
 
   // Set from a suspension until its task has unwound the native stack.
   Resumer resume_at;
-  Wait* wait;  // Null to go on at once, with the stack unwound.
+  Wait* wait;   // Null to go on at once, with the stack unwound.
+  bool yields;  // The wait need not be asked: it has nothing to wait for.
 };
 
 WEFT_THREAD_LOCAL Running running{};
@@ -78,7 +78,8 @@ class Wait : public Pinned {
   ~Wait() = default;
 
   /// Returns true, for an operation's `start` to return.
-  bool suspend(Resumer next) noexcept {
+  bool suspend(Resumer next, bool only_to_yield = false) noexcept {
+    running.yields = only_to_yield;
     running.resume_at = next;
     running.wait = this;
     return true;
