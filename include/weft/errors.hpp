@@ -42,6 +42,11 @@ class BrokenPromise : public std::runtime_error {
 class ExceptionGroup : public std::runtime_error {
  public:
   explicit ExceptionGroup(std::vector<std::exception_ptr> exceptions);
+  ExceptionGroup(const ExceptionGroup&) = default;
+  ExceptionGroup(ExceptionGroup&&) = default;
+  ExceptionGroup& operator=(const ExceptionGroup&) = default;
+  ExceptionGroup& operator=(ExceptionGroup&&) = default;
+  ~ExceptionGroup() override;
 
   /// In the order in which they were seen. Nested groups are not flattened.
   [[nodiscard]] const std::vector<std::exception_ptr>& exceptions() const noexcept {

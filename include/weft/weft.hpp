@@ -2,6 +2,7 @@
 
 // All of weft, except the optional headers for other libraries.
 
+#include <weft/as_completed.hpp>
 #include <weft/barrier.hpp>
 #include <weft/condition.hpp>
 #include <weft/context.hpp>
@@ -15,9 +16,11 @@
 #include <weft/fork_join.hpp>
 #include <weft/future.hpp>
 #include <weft/gather.hpp>
+#include <weft/generator.hpp>
 #include <weft/handle.hpp>
 #include <weft/lock.hpp>
 #include <weft/loop.hpp>
+#include <weft/map.hpp>
 #include <weft/moved.hpp>
 #include <weft/outcome.hpp>
 #include <weft/parallel.hpp>
@@ -26,6 +29,7 @@
 #include <weft/promise.hpp>
 #include <weft/propagate.hpp>
 #include <weft/queue.hpp>
+#include <weft/race.hpp>
 #include <weft/readiness.hpp>
 #include <weft/run.hpp>
 #include <weft/semaphore.hpp>

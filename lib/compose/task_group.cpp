@@ -182,12 +182,7 @@ Coro<> TaskGroup::run(Coro<> body) {
   if (cancelled_parent_) static_cast<void>(parent_.withdraw());
   if (failed_ != nullptr || result.is_error()) {
     result = combine_errors(result);
-    // The errors displace a cancel from outside, which must still arrive.
-    detail::TaskWord& word = parent_.task().word();
-    if (word.requests() != 0) {
-      word.uncancel(0);
-      parent_.request();
-    }
+    detail::renew_cancel(parent_.task());
   }
   co_await detail::fail(std::move(result));
 }

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <memory>
 #include <typeinfo>
+#include <weft/detail/sched/dispose.hpp>
+#include <weft/detail/sched/memory.hpp>
 #include <weft/errors.hpp>
 
 namespace weft {
@@ -29,6 +31,16 @@ std::string summarize(const std::vector<std::exception_ptr>& exceptions) {
 
 ExceptionGroup::ExceptionGroup(std::vector<std::exception_ptr> exceptions)
     : std::runtime_error(summarize(exceptions)), exceptions_(std::move(exceptions)) {}
+
+// A group may hold another, and so on without end.
+ExceptionGroup::~ExceptionGroup() {
+  struct Members : detail::Cached {
+    std::vector<std::exception_ptr> exceptions;
+  };
+  if (exceptions_.empty()) return;
+  detail::dispose(new (detail::Essential{}) Members{{}, std::move(exceptions_)},
+                  [](void* members) noexcept { delete static_cast<Members*>(members); });
+}
 
 std::string describe(const std::exception_ptr& exception) {
   if (!exception) return "no exception";

@@ -1,0 +1,44 @@
+#include <absl/container/flat_hash_set.h>
+
+#include <atomic>
+#include <weft/as_completed.hpp>
+
+#include "compose/arrivals.hpp"
+
+namespace weft::detail {
+
+struct CompletionOrder {
+  std::shared_ptr<Arrivals> arrivals = std::make_shared<Arrivals>();
+  std::atomic<std::ptrdiff_t> unclaimed{0};
+};
+
+std::shared_ptr<CompletionOrder> watch_completions(const Starter& start, std::size_t count,
+                                                   bool borrowed, Delay timeout) {
+  static_cast<void>(current_scheduler("as_completed"));
+  auto order = std::make_shared<CompletionOrder>();
+  Arrivals& arrivals = *order->arrivals;
+  absl::flat_hash_set<const FutureState*> seen;
+  try {
+    for (std::size_t position = 0; position < count; ++position) {
+      const bool is_new = arrivals.watch(position, [&] {
+        AnyFuture future = start(position);
+        return borrowed && !seen.insert(&future.state()).second ? AnyFuture() : future;
+      });
+      if (is_new) ++order->unclaimed;
+    }
+    arrivals.expire_after(timeout);
+  } catch (...) {
+    if (!borrowed) arrivals.cancel_rest();
+    throw;
+  }
+  return order;
+}
+
+Coro<AnyFuture> next_completion(std::shared_ptr<CompletionOrder> order) {
+  if (!order) refuse_empty_future();
+  if (order->unclaimed-- <= 0) co_return AnyFuture();
+  Arrival arrival = co_await propagate(order->arrivals->next());
+  co_return std::move(arrival.future);
+}
+
+}  // namespace weft::detail

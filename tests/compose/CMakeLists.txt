@@ -1,0 +1,3 @@
+weft_add_tests(weft_structure_tests
+  SOURCES as_completed_test.cpp generator_test.cpp map_test.cpp race_test.cpp task_group_test.cpp
+  LIBRARIES weft_test_support)
