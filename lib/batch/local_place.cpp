@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <system_error>
 #include <weft/weft.hpp>
@@ -12,16 +13,16 @@
 namespace weft::batch {
 namespace {
 
-// The limit as it was before the first run raised it.
+// Raises the soft limit on open files, and gives the limits as they were before any run did so.
 rlimit original_file_limit() {
-  static const rlimit original = [] {
-    rlimit limit{};
-    ::getrlimit(RLIMIT_NOFILE, &limit);
-    const rlimit raised{limit.rlim_max, limit.rlim_max};
-    ::setrlimit(RLIMIT_NOFILE, &raised);
-    return limit;
-  }();
-  return original;
+  static std::atomic<rlim_t> original_soft = RLIM_INFINITY;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  if (limit.rlim_cur < limit.rlim_max) {
+    original_soft = std::exchange(limit.rlim_cur, limit.rlim_max);
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+  }
+  return {std::min<rlim_t>(original_soft, limit.rlim_max), limit.rlim_max};
 }
 
 }  // namespace
