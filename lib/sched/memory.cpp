@@ -48,7 +48,7 @@ struct CacheLease {
   CacheLease() noexcept {
     for (std::size_t i = 0; i < BlockCache::kClasses; ++i) {
       const std::size_t block_size = (i + 1) * BlockCache::kGrain;
-      block_cache.room[i] = static_cast<std::int32_t>(kCachedBytesPerClass / block_size);
+      block_cache.room[i] = static_cast<std::uint32_t>(kCachedBytesPerClass / block_size);
     }
   }
   ~CacheLease() {

@@ -56,7 +56,7 @@ SchedulerScope::SchedulerScope(Scheduler& scheduler, WorkerQueues* worker,
   if (outer_.scheduler == nullptr) {
     enable_block_cache();
     thread_state.stack_floor =
-        reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - kStackAllowance;
+        stack_position() - kStackAllowance;
   }
   thread_state.scheduler = &scheduler;
   thread_state.worker = worker;

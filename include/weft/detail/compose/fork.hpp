@@ -65,6 +65,29 @@ class Fork : Job, public Pinned {
  public:
   /// Runs or drops every child.
   [[gnu::always_inline]] bool start(Resumer next) noexcept {
+    // Hides that this is in the coroutine's frame. Otherwise the compiler computes the address of
+    // each member once for the whole coroutine, and spills them all.
+    Fork* opaque = this;
+    asm volatile("" : "+r"(opaque));
+    return opaque->run_children(next);
+  }
+
+  [[gnu::always_inline]] Failure take_failure() noexcept {
+    FutureState* const gather = strand_.gather.load(kRelaxed);
+    if (gather == nullptr) [[likely]] {
+      return {};
+    }
+    return ForkPlan::take_failure(*gather);
+  }
+
+ protected:
+  Fork() noexcept : Job(&run_offered) {}
+
+ private:
+  Self& self() noexcept { return static_cast<Self&>(*this); }
+  ForkPlan plan() noexcept { return {strand_, kMode, self().frames(), self().size()}; }
+
+  [[gnu::always_inline]] bool run_children(Resumer next) noexcept {
     WorkerQueues* const worker = thread_state.worker;
     Strand* const parent = running.strand;
     strand_.outer = parent;
@@ -96,21 +119,6 @@ class Fork : Job, public Pinned {
     running.strand = strand_.outer;
     return false;
   }
-
-  [[gnu::always_inline]] Failure take_failure() noexcept {
-    FutureState* const gather = strand_.gather.load(kRelaxed);
-    if (gather == nullptr) [[likely]] {
-      return {};
-    }
-    return ForkPlan::take_failure(*gather);
-  }
-
- protected:
-  Fork() noexcept : Job(&run_offered) {}
-
- private:
-  Self& self() noexcept { return static_cast<Self&>(*this); }
-  ForkPlan plan() noexcept { return {strand_, kMode, self().frames(), self().size()}; }
 
   static bool cancel_is_pending(const Strand& strand) noexcept {
     return strand.task != nullptr && strand.task->word().cancel_pending();

@@ -25,7 +25,7 @@ struct BlockCache {
   };
 
   std::array<Block*, kClasses> free;
-  std::array<std::int32_t, kClasses> room;
+  std::array<std::uint32_t, kClasses> room;
 };
 
 WEFT_THREAD_LOCAL BlockCache block_cache{};
@@ -67,12 +67,15 @@ inline void* allocate_on_miss(std::size_t size) { return allocate_uncached(size)
 
 inline void deallocate(void* block, std::size_t size) noexcept {
   const std::size_t size_class = (size - 1) / BlockCache::kGrain;
-  if (size_class < BlockCache::kClasses && block_cache.room[size_class] > 0) [[likely]] {
-    --block_cache.room[size_class];
-    block_cache.free[size_class] = ::new (block) BlockCache::Block{block_cache.free[size_class]};
-  } else {
-    free_uncached(block);
+  if (size_class < BlockCache::kClasses) {
+    std::uint32_t& room = block_cache.room[size_class];
+    if (!__builtin_sub_overflow(room, 1U, &room)) [[likely]] {
+      block_cache.free[size_class] = ::new (block) BlockCache::Block{block_cache.free[size_class]};
+      return;
+    }
+    room = 0;
   }
+  free_uncached(block);
 }
 
 struct Essential {};

@@ -31,8 +31,18 @@ struct ThreadState {
 
 WEFT_THREAD_LOCAL ThreadState thread_state{};
 
+[[nodiscard, gnu::always_inline]] inline std::uintptr_t stack_position() noexcept {
+#if defined(__x86_64__)
+  std::uintptr_t position = 0;  // The builtin would cost the caller a frame pointer.
+  asm volatile("mov %%rsp, %0" : "=r"(position));
+  return position;
+#else
+  return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+#endif
+}
+
 [[nodiscard, gnu::always_inline]] inline bool stack_is_deep() noexcept {
-  return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) < thread_state.stack_floor;
+  return stack_position() < thread_state.stack_floor;
 }
 
 /// How many forks lie between the first process and the one in which something was made.
