@@ -24,7 +24,7 @@ class [[nodiscard("this does nothing until it is awaited")]] BarrierWait {
  private:
   friend Operation;
 
-  static const char* operation() noexcept { return "Barrier::wait"; }
+  static const char* operation() noexcept { return "a Barrier"; }
   [[nodiscard]] Monitor& monitor() const noexcept;
   Verdict arrive(Section& section, Waiter& waiter) noexcept;
   Verdict proceed(Section& section, Waiter& waiter) noexcept;

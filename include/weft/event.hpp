@@ -22,7 +22,7 @@ class [[nodiscard("this does nothing until it is awaited")]] EventWait {
  private:
   friend Operation;
 
-  static const char* operation() noexcept { return "Event::wait"; }
+  static const char* operation() noexcept { return "an Event"; }
   Monitor& monitor() const noexcept { return *state_; }
   bool ready() const noexcept { return state_->flag.load(kAcquire); }
 

@@ -10,11 +10,11 @@ namespace detail {
 
 class LockState final : public Monitor {
  public:
-  static constexpr const char* kOperation = "Lock::acquire";
+  static constexpr const char* kOperation = "a Lock";
 
-  [[nodiscard]] bool locked() const noexcept { return holder_ != nullptr; }
-  [[nodiscard]] const void* holder_for(const WaiterList& list) const noexcept override {
-    return &list == &waiters_ ? holder_ : nullptr;
+  [[nodiscard]] bool locked() const noexcept { return holder_ != kNobody; }
+  [[nodiscard]] Identity holder_for(const WaiterList& list) const noexcept override {
+    return &list == &waiters_ ? holder_ : kNobody;
   }
 
   Verdict arrive(Waiter& waiter) noexcept {
@@ -27,7 +27,7 @@ class LockState final : public Monitor {
 
   Verdict release(Section& section) noexcept {
     if (!locked()) return Verdict::kNotLocked;
-    holder_ = nullptr;
+    holder_ = kNobody;
     if (waiters_.has_claims()) wake_heir(section);
     return Verdict::kDone;
   }
@@ -36,7 +36,7 @@ class LockState final : public Monitor {
   void wake_heir(Section& section) noexcept;
   void dismiss_waiters(Section& section) noexcept override { waiters_.dismiss_all(section); }
 
-  const void* holder_ = nullptr;
+  Identity holder_ = kNobody;
   WaiterList waiters_;
 };
 

@@ -10,7 +10,7 @@ namespace detail {
 /// A permit is set aside for a waiter when it is woken, and comes back if it is then cancelled.
 class SemaphoreState final : public Monitor {
  public:
-  static constexpr const char* kOperation = "Semaphore::acquire";
+  static constexpr const char* kOperation = "a Semaphore";
 
   SemaphoreState(std::ptrdiff_t permits, std::ptrdiff_t bound);
 

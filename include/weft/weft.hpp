@@ -10,6 +10,7 @@
 #include <weft/coro.hpp>
 #include <weft/counters.hpp>
 #include <weft/descriptor.hpp>
+#include <weft/dump.hpp>
 #include <weft/errors.hpp>
 #include <weft/event.hpp>
 #include <weft/executor.hpp>
@@ -36,6 +37,7 @@
 #include <weft/settle.hpp>
 #include <weft/shield.hpp>
 #include <weft/signals.hpp>
+#include <weft/simulate.hpp>
 #include <weft/sleep.hpp>
 #include <weft/stream.hpp>
 #include <weft/subprocess.hpp>
@@ -44,6 +46,8 @@
 #include <weft/time.hpp>
 #include <weft/timeout.hpp>
 #include <weft/to_thread.hpp>
+#include <weft/trace.hpp>
 #include <weft/uncancellable.hpp>
 #include <weft/wait.hpp>
 #include <weft/wait_for.hpp>
+#include <weft/watchdog.hpp>

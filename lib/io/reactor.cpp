@@ -61,6 +61,12 @@ bool ReadyWait::enlist(TaskState& task) noexcept {
   }
 }
 
+Blocker ReadyWait::blocker() const noexcept {
+  return {.what = wanted_.direction == Direction::kRead ? "input" : "room to write",
+          .descriptor = watchpoint_->descriptor(),
+          .over = !watchpoint_->lists(*this)};
+}
+
 bool ReadyWait::interrupt(const Failure& reason) noexcept {
   if (!watchpoint_->remove(*this)) return false;
   failure = reason;

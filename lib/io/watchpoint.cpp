@@ -88,6 +88,11 @@ bool Watchpoint::remove(ReadyWait& wait) noexcept {
   return true;
 }
 
+bool Watchpoint::lists(const ReadyWait& wait) noexcept {
+  const std::lock_guard guard(mutex_);
+  return wait.older_ != nullptr;
+}
+
 void Watchpoint::handle(std::uint64_t token, std::uint32_t events) noexcept {
   Woken woken;
   const std::lock_guard guard(mutex_);

@@ -46,6 +46,9 @@ class alignas(kCacheLine) Watchpoint : public Pinned {
   /// False if the wait has been taken off the list already.
   [[nodiscard]] bool remove(ReadyWait& wait) noexcept;
 
+  [[nodiscard]] bool lists(const ReadyWait& wait) noexcept;
+  [[nodiscard]] int descriptor() const noexcept { return descriptor_; }
+
   void handle(std::uint64_t token, std::uint32_t events) noexcept;
 
  private:

@@ -14,7 +14,7 @@ struct ConditionState : Pinned {
 };
 
 const char* ConditionWait::operation() const noexcept {
-  return relocking_ ? LockState::kOperation : "Condition::wait";
+  return relocking_ ? LockState::kOperation : "a Condition";
 }
 
 Monitor& ConditionWait::monitor() const noexcept { return state_->lock; }

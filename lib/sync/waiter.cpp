@@ -69,9 +69,10 @@ Verdict Waiter::take_step() noexcept {
   return verdict;
 }
 
-WaitSubject Waiter::subject() const noexcept {
+Blocker Waiter::blocker() const noexcept {
   const Section section(*monitor_);
-  return {.operation = operation(), .primitive = monitor_, .holder = monitor_->holder_for(*list_)};
+  if (status_ != Status::kWaiting) return {.over = true};
+  return {.what = operation(), .object = list_, .holder = monitor_->holder_for(*list_)};
 }
 
 }  // namespace weft::detail

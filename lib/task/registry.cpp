@@ -35,22 +35,22 @@ std::vector<Ref<FutureState>> Registry::unfinished_tasks() {
 }
 
 bool Registry::add_rider(Scheduler& loop) {
+  std::list<SchedulerRef> entry{loop.share()};
   const std::lock_guard guard(mutex_);
-  if (!closed_) riders_.emplace(&loop, loop.share());
-  return !closed_;
+  if (closed_) return false;
+  places_of_riders_.emplace(&loop, entry.begin());
+  riders_.splice(riders_.end(), entry);
+  return true;
 }
 
 void Registry::remove_rider(Scheduler& loop) noexcept {
   const std::lock_guard guard(mutex_);
-  riders_.erase(&loop);
+  if (const auto place = places_of_riders_.extract(&loop)) riders_.erase(place.mapped());
 }
 
 std::vector<SchedulerRef> Registry::riders() {
-  std::vector<SchedulerRef> loops;
   const std::lock_guard guard(mutex_);
-  loops.reserve(riders_.size());
-  for (const auto& [address, loop] : riders_) loops.push_back(loop);
-  return loops;
+  return {riders_.begin(), riders_.end()};
 }
 
 bool Registry::try_close() noexcept {

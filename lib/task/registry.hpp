@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -19,6 +20,7 @@ class alignas(kCacheLine) TaskShard : public Pinned {
     const std::lock_guard guard(lock_);
     if (task.name_ == 0) task.name_ = next_number_ << 1 | 1;
     next_number_ += stride;
+    task.serial_ = ++last_serial_;
     if (closed_) return false;
     task.shard_ = this;
     task.newer = &ends_;
@@ -38,6 +40,7 @@ class alignas(kCacheLine) TaskShard : public Pinned {
 
   SpinLock lock_;
   bool closed_ = false;
+  std::uint16_t last_serial_ = 0;
   std::uintptr_t next_number_ = 0;
   TaskLink ends_{&ends_, &ends_};
 };
@@ -60,6 +63,7 @@ class Registry final : public Scheduler::Tenant {
   /// False if the executor has shut down.
   [[nodiscard]] bool add_rider(Scheduler& loop);
   void remove_rider(Scheduler& loop) noexcept;
+  /// Oldest first, so that a simulation shuts them down in the same order each time.
   [[nodiscard]] std::vector<SchedulerRef> riders();
 
   /// Refuses all later tasks and riders, if there are none now.
@@ -80,7 +84,8 @@ class Registry final : public Scheduler::Tenant {
 
   std::mutex mutex_;  // For what follows. Taken before any shard's lock.
   bool closed_ = false;
-  absl::flat_hash_map<Scheduler*, SchedulerRef> riders_;
+  std::list<SchedulerRef> riders_;
+  absl::flat_hash_map<Scheduler*, std::list<SchedulerRef>::iterator> places_of_riders_;
   std::shared_ptr<const Handler> handler_;
 };
 

@@ -32,6 +32,7 @@ class ReadyWait final : public Wait {
 
   bool enlist(TaskState& task) noexcept override;
   bool interrupt(const Failure& reason) noexcept override;
+  [[nodiscard]] Blocker blocker() const noexcept override;
 
   Readiness wanted_;
   Watchpoint* watchpoint_ = nullptr;

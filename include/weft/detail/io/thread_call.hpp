@@ -38,6 +38,7 @@ class ThreadCall : public Offload {
 
  private:
   friend BlockingThreads;
+  struct Simulated;
 
   bool interrupt(const Failure& reason) noexcept final;
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <weft/detail/sched/scheduler.hpp>
 #include <weft/detail/sched/spin_lock.hpp>
+#include <weft/detail/task/blocker.hpp>
 
 namespace weft::detail {
 
@@ -28,9 +29,9 @@ class Monitor : public Pinned {
   /// Fails every waiter, and gives up the public object's share.
   void abandon() noexcept;
 
-  /// For a task dump: who holds the lock, if any, that `list` waits for; see `WaitSubject`.
-  [[nodiscard]] virtual const void* holder_for(const WaiterList& /*list*/) const noexcept {
-    return nullptr;
+  /// For a task dump: who holds the lock, if any, that `list` waits for.
+  [[nodiscard]] virtual Identity holder_for(const WaiterList& /*list*/) const noexcept {
+    return kNobody;
   }
 
  private:

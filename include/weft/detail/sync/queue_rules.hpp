@@ -47,7 +47,7 @@ struct PutSide {
 
   PutSide(State& state, typename State::Item&& value) : queue(&state), item(std::move(value)) {}
 
-  static const char* operation() noexcept { return "Queue::put"; }
+  static const char* operation() noexcept { return "room in a Queue"; }
   [[nodiscard]] WaiterList& peers() const noexcept { return queue->putters; }
   [[nodiscard]] bool blocked() const noexcept { return queue->full(); }
   Verdict transfer(Section& section) { return queue->put(section, item); }
@@ -63,7 +63,7 @@ struct GetSide {
 
   explicit GetSide(State& state) noexcept : queue(&state) {}
 
-  static const char* operation() noexcept { return "Queue::get"; }
+  static const char* operation() noexcept { return "an item of a Queue"; }
   [[nodiscard]] WaiterList& peers() const noexcept { return queue->getters; }
   [[nodiscard]] bool blocked() const noexcept { return queue->empty(); }
   Verdict transfer(Section& section) { return queue->get(section, item); }
@@ -82,7 +82,7 @@ class [[nodiscard("this does nothing until it is awaited")]] QueueJoin {
  private:
   friend Operation;
 
-  static const char* operation() noexcept { return "Queue::join"; }
+  static const char* operation() noexcept { return "the work of a Queue"; }
   Monitor& monitor() const noexcept { return *queue_; }
 
   Verdict arrive(Section& /*section*/, Waiter& waiter) noexcept {

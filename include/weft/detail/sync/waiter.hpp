@@ -4,17 +4,9 @@
 #include <utility>
 #include <weft/coro.hpp>
 #include <weft/detail/sync/waiter_list.hpp>
+#include <weft/detail/task/task_state.hpp>
 
 namespace weft::detail {
-
-/// What a task waits for, as a task dump shows it. The addresses are only for comparing.
-struct WaitSubject {
-  const char* operation;  // Such as "Lock::acquire".
-  const void* primitive;
-  /// For a held lock: the `TaskState` that took it or, if that was a gather's child with no task
-  /// yet, the `Frame` in which it did.
-  const void* holder;
-};
 
 /// A task's wait at a monitor. The race between a wake and a cancel is settled here, once.
 ///
@@ -28,14 +20,8 @@ class Waiter : public Wait, Detour {
   /// In `proceed`: whether this was woken, rather than cancelled while it waited.
   [[nodiscard]] bool was_woken() const noexcept { return status_ == Status::kWoken; }
 
-  /// The identity of the running task, for `WaitSubject::holder`.
-  [[nodiscard]] const void* identity() const noexcept {
-    const TaskState* const task = running.strand->task;
-    return task != nullptr ? static_cast<const void*>(task) : &next_.frame();
-  }
-
-  /// For a holder of a pin on the parked task.
-  [[nodiscard]] WaitSubject subject() const noexcept;
+  /// That of the running task, for `Blocker::holder`.
+  [[nodiscard]] Identity identity() const noexcept { return running_identity(next_.frame()); }
 
  protected:
   Waiter() noexcept {}  // NOLINT(modernize-use-equals-default): only a wait fills the fields in.
@@ -61,6 +47,7 @@ class Waiter : public Wait, Detour {
 
   bool enlist(TaskState& task) noexcept final;
   bool interrupt(const Failure& reason) noexcept final;
+  [[nodiscard]] Blocker blocker() const noexcept final;
   static Resumer on_resume(Detour& detour) noexcept;
   Verdict take_step() noexcept;
 
@@ -76,7 +63,7 @@ class Waiter : public Wait, Detour {
 
 /// The operation of every awaitable in this layer. The awaitable is a `Rule`, which has:
 ///
-///     const char* operation() const;
+///     const char* operation() const;       // For `Blocker::what`.
 ///     Monitor& monitor() const;
 ///     Verdict arrive(Section&, Waiter&);   // The first step. To wait, it joins a list.
 ///     Verdict proceed(Section&, Waiter&);  // The step after each wait. The waiter has left its

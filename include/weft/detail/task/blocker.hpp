@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 #include <weft/detail/sched/ref.hpp>
 #include <weft/time.hpp>
@@ -7,7 +8,10 @@
 namespace weft::detail {
 
 class FutureState;
-class TaskState;
+
+/// Tells one task from another without keeping it alive; see `running_identity`.
+using Identity = std::uint64_t;
+inline constexpr Identity kNobody = 0;
 
 using FutureList = std::vector<Ref<FutureState>>;
 
@@ -17,8 +21,8 @@ struct Blocker {
   const char* what = "an event";
   /// The same for all who wait for one lock, queue or the like. It is never followed.
   const void* object = nullptr;
-  /// The task that has to let go of `object`. It is never followed.
-  const TaskState* holder = nullptr;
+  /// Who took `object`, if it is a lock.
+  Identity holder = kNobody;
   /// The future whose end the wait needs, which the wait keeps alive.
   FutureState* future = nullptr;
   TimePoint deadline = kNever;

@@ -42,6 +42,11 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   void set_name(std::unique_ptr<std::string> name) noexcept;
   [[nodiscard]] std::string name() const;
 
+  /// Not the bare address, which the next task is likely to get.
+  [[nodiscard]] Identity identity() const noexcept {
+    return reinterpret_cast<std::uintptr_t>(this) ^ Identity { serial_ } << 48;
+  }
+
   /// Throws: std::logic_error in the child of a fork() that came after the task was made.
   void check_process() const { check_process_generation(generation_); }
 
@@ -101,6 +106,7 @@ class TaskState : public FutureState, public Listener, public TaskLink {
 
   ProcessGeneration generation_;
   bool parks_ = false;  // Whether the last turn ends in TaskWord::park.
+  std::uint16_t serial_ = 0;
   TaskWord word_;
   Resumer resume_at_;
   Wait* wait_ = nullptr;  // Null before the first turn.
@@ -143,6 +149,15 @@ class ChildTask final : public TaskState {
     ChildTask::promote(strand);
   }
   return *strand.task;
+}
+
+/// The identity of the task that is running `frame`. A child of a gather that has no task yet is
+/// known, also later, by the address of its result.
+[[nodiscard]] inline Identity running_identity(const Frame& frame) noexcept {
+  if (const TaskState* const task = running.strand->task) return task->identity();
+  const Frame* outermost = &frame;
+  while (outermost->caller) outermost = &outermost->caller.frame();
+  return reinterpret_cast<std::uintptr_t>(outermost->slot);
 }
 
 /// Whether a cancel is on its way to `strand`: pending on its task, or on one that it is nested in.
