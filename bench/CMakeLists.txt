@@ -33,6 +33,7 @@ add_executable(weft_bench
   on_weft/queue.cpp
   on_weft/sleepers.cpp
   on_weft/socket.cpp
+  on_weft/socket.cpp
   on_weft/tasks.cpp
   on_weft/trees.cpp
   peers/asio.cpp
@@ -43,10 +44,14 @@ target_link_libraries(weft_bench PRIVATE weft_bench_harness Boost::headers TBB::
 
 add_executable(weft_bench_wide
   wide/callbacks.cpp
+  wide/combinators.cpp
   wide/gathers.cpp
   wide/main.cpp
   wide/operation.cpp
-  wide/tasks.cpp)
+  wide/streams.cpp
+  wide/sync.cpp
+  wide/tasks.cpp
+  wide/threads.cpp)
 target_link_libraries(weft_bench_wide PRIVATE weft_bench_harness)
 
 # What `./dev bench` runs when given no options.

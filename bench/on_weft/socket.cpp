@@ -1,5 +1,3 @@
-// A message there and back over a pair of local sockets.
-
 #include <string>
 
 #include "on_weft/on_pool.hpp"
@@ -14,18 +12,23 @@ weft::Coro<> echo(weft::Stream socket, long times) {
   }
 }
 
-weft::Coro<long> socket_ping_pong(Request request) {
-  auto [near, far] = weft::open_socket_pair();
-  const weft::Task<> echoing = weft::create_task(echo(std::move(far), request.rounds));
+weft::Coro<long> ask(weft::Stream socket, long times) {
   std::string message;
   long echoed = 0;
-  for (long i = 0; i < request.rounds; ++i) {
+  for (long i = 0; i < times; ++i) {
     message.assign(kMessageBytes, static_cast<char>(i));
-    co_await near.write(message);
-    const std::string reply = co_await near.readexactly(kMessageBytes);
+    co_await socket.write(message);
+    const std::string reply = co_await socket.readexactly(kMessageBytes);
     echoed += reply == message;
   }
-  co_await echoing;
+  co_return echoed;
+}
+
+weft::Coro<long> socket_ping_pong(Request request) {
+  auto ends = weft::open_socket_pair();
+  const weft::Task<> partner = weft::create_task(echo(std::move(ends.second), request.rounds));
+  const long echoed = co_await ask(std::move(ends.first), request.rounds);
+  co_await partner;
   co_return echoed;
 }
 

@@ -19,7 +19,7 @@ constexpr std::array kSizes{1L, 10L, 100L, 1'000L, 10'000L, 100'000L, 1'000'000L
 
 // After a round this long the larger sizes are left out, so that a quadratic cost cannot stall the
 // run.
-constexpr double kLongRoundNanoseconds = 0.5e9;
+constexpr double kLongRoundNanoseconds = 0.2e9;
 
 void print_costs(Workload operation, const std::string& system, int workers, Effort effort) {
   const std::string executor = system == "loop" ? system : absl::StrCat("pool of ", workers);
