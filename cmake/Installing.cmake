@@ -17,6 +17,9 @@ if(TARGET weft_batch)
 endif()
 if(TARGET weft_cli)
   install(TARGETS weft_cli)
+  install(FILES lib/cli/weft.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES lib/cli/weft.bash RENAME weft
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 
 write_basic_package_version_file(${generated_dir}/weftConfigVersion.cmake

@@ -23,4 +23,5 @@ add_subdirectory(debug)
 
 if(WEFT_BUILD_RUNNER)
   add_subdirectory(batch)
+  add_subdirectory(cli)
 endif()

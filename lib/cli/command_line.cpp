@@ -1,0 +1,147 @@
+#include "cli/command_line.hpp"
+
+#include <absl/strings/str_cat.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <filesystem>
+#include <vector>
+
+#include "cli/flags.hpp"
+#include "cli/refusal.hpp"
+
+namespace weft::cli {
+namespace {
+
+bool is_source_marker(const std::string& word) {
+  return word == ":::" || word == ":::+" || word == "::::" || word == "::::+";
+}
+
+void apply_flag(const Flag& flag, const CLI::Option& option, Settings& settings) {
+  for (const std::string& value : option.results()) {
+    try {
+      // CLI11 records a flag without a value as "true", and would let `--flag=text` through.
+      if (flag.takes == Flag::Takes::kNothing && value != "true") throw Refusal("takes no value");
+      flag.apply(settings, value);
+    } catch (const Refusal& refusal) {
+      throw Refusal(option.get_name() + ": " + refusal.what());
+    }
+  }
+}
+
+// Applies the flags that `arguments` starts with, and returns the rest.
+std::vector<std::string> read_flags(std::span<const std::string> arguments, Settings& settings) {
+  CLI::App app;
+  app.set_help_flag();
+  app.prefix_command();
+  for (const Flag& flag : all_flags()) {
+    const std::string names(flag.names);
+    (flag.takes == Flag::Takes::kValue ? app.add_option(names) : app.add_flag(names))->take_all();
+  }
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ArgumentMismatch&) {
+    throw Refusal(arguments.back() + " needs a value");
+  }
+
+  std::vector<std::string> rest = app.remaining();
+  if (!rest.empty() && rest.front() == "--") {
+    rest.erase(rest.begin());
+  } else if (!rest.empty() && rest.front().starts_with('-')) {
+    throw Refusal("unknown flag " + rest.front() + ". See weft --help");
+  }
+  const std::vector<CLI::Option*> options = app.get_options();
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    const Flag& flag = all_flags()[i];
+    if (options[i]->empty()) continue;
+    if (flag.scope == Flag::Scope::kCommandLine && app.count("-f") > 0) {
+      throw Refusal(options[i]->get_name() + " cannot be used with a job file");
+    }
+    apply_flag(flag, *options[i], settings);
+  }
+  if (app.count("--fresh") > 0 && app.count("--resume") + app.count("--resume-failed") > 0) {
+    throw Refusal("--fresh and --resume contradict each other");
+  }
+  return rest;
+}
+
+void read_sources(std::span<const std::string> words, std::vector<SourceSpec>& sources) {
+  while (!words.empty()) {
+    const std::string& marker = words.front();
+    const auto end = std::find_if(words.begin() + 1, words.end(), is_source_marker);
+    const std::vector<std::string> items(words.begin() + 1, end);
+    const bool linked = marker.ends_with('+');
+    if (linked && sources.empty()) throw Refusal(marker + " needs a source before it to pair with");
+    if (!marker.starts_with("::::")) {
+      sources.push_back({.values = items, .linked = linked});
+    } else if (items.empty()) {
+      throw Refusal(marker + " needs a file");
+    } else {
+      for (const std::string& path : items) sources.push_back({.path = path, .linked = linked});
+    }
+    words = {end, words.end()};
+  }
+}
+
+// Beside the job file or the job log. A log that is a device, such as /dev/stdout, has none.
+std::string journal_path(const Settings& settings) {
+  const std::string beside = settings.job_file.value_or(settings.run.joblog);
+  std::error_code ignored;
+  if (beside.empty() || beside == "-" || beside.starts_with("/dev/std") ||
+      beside.starts_with("/dev/fd/") || std::filesystem::is_other(beside, ignored)) {
+    return {};
+  }
+  const batch::Shard shard = settings.run.shard;
+  if (shard.count == 1) return beside + ".journal";
+  return absl::StrCat(beside, ".", shard.index + 1, "of", shard.count, ".journal");
+}
+
+void check_combination(const Settings& s) {
+  const auto refuse_if = [](bool wrong, const char* message) {
+    if (wrong) throw Refusal(message);
+  };
+  refuse_if(s.job_file && !(s.command.empty() && s.sources.empty()),
+            "-f takes its commands and inputs from the job file: give no others");
+  refuse_if(s.json && !s.status, "--json goes with --status");
+  refuse_if((s.status || s.report) && s.run.journal.empty(),
+            "--status and --report read a batch's journal: add -f FILE or --joblog FILE");
+  refuse_if(s.run.resume != batch::Resume::kNo && s.run.journal.empty(),
+            "--resume, --resume-failed and --fresh need --joblog FILE or -f FILE");
+  refuse_if(s.block_bytes && !s.pipe, "--block goes with --pipe");
+  if (!s.pipe) return;
+  refuse_if(s.command.empty(), "--pipe needs a command");
+  refuse_if(s.sources.size() > 1 || (!s.sources.empty() && !s.sources.front().path),
+            "--pipe reads stdin or one file, and takes no ::: values");
+  refuse_if(s.fill_command_line || s.link || s.table.column_separator || s.table.skip_blank,
+            "-X, -m, -r, --link and --colsep cannot be used with --pipe");
+  refuse_if(s.rows_per_job == 0, "-N must be at least 1 with --pipe");
+}
+
+}  // namespace
+
+Settings parse_command_line(std::span<const std::string> arguments) {
+  Settings settings;
+  settings.run.resume = batch::Resume::kNo;
+  const auto first_source = std::ranges::find_if(arguments, is_source_marker);
+  settings.command = read_flags({arguments.begin(), first_source}, settings);
+  if (settings.help || settings.version) return settings;
+
+  const bool had_files = !settings.sources.empty();
+  read_sources({first_source, arguments.end()}, settings.sources);
+  if (!had_files && settings.sources.size() <= 1 && !settings.table.has_columns() &&
+      !settings.pipe && settings.rows_per_job != 0) {
+    settings.rerun_prefix.emplace(arguments.begin(), first_source);
+  }
+  settings.run.journal = journal_path(settings);
+  check_combination(settings);
+
+  if (settings.sources.empty()) settings.sources.push_back({.path = "-"});
+  if (settings.job_file && settings.run.resume == batch::Resume::kNo) {
+    settings.run.resume = batch::Resume::kFailed;
+  }
+  return settings;
+}
+
+}  // namespace weft::cli

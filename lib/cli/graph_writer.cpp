@@ -1,0 +1,51 @@
+#include "cli/graph_writer.hpp"
+
+#include "cli/job_spec.hpp"
+
+namespace weft::cli {
+
+GraphWriter::Node GraphWriter::add(const batch::Job& job, Stage* stage) try {
+  const Node node = graph_.add(job);
+  if (stage == nullptr) return node;
+  if (stage->parent != nullptr) graph_.needs(node, stage->parent->jobs[stage->jobs.size()]);
+  stage->jobs.push_back(node);
+  return node;
+} catch (const batch::Error& error) {
+  throw Refusal(error.what() + (stage != nullptr ? stage->rows->mention(stage->jobs.size()) : ""));
+}
+
+void GraphWriter::link(Node job, Link link) {
+  if (!connect(job, link)) unresolved_.emplace_back(job, std::move(link));
+}
+
+const Stage* GraphWriter::find_stage(const std::string& name) const {
+  const auto found = stages_.find(name);
+  return found == stages_.end() ? nullptr : &found->second;
+}
+
+batch::Graph GraphWriter::finish() && {
+  for (const auto& [job, link] : unresolved_) {
+    if (!connect(job, link)) throw BadLine(link.line, "there is no job named '" + link.name + "'");
+  }
+  return std::move(graph_);
+}
+
+bool GraphWriter::connect(Node job, const Link& link) {
+  std::optional<Node> prerequisite;
+  if (const auto found = stages_.find(link.name); found == stages_.end()) {
+    prerequisite = graph_.find(link.name);
+  } else if (Stage& stage = found->second; stage.jobs.size() == stage.rows->size()) {
+    // Made only on demand: a group ties its jobs to one shard.
+    if (!stage.group) stage.group = graph_.add_group(stage.jobs);
+    prerequisite = stage.group;
+  }
+  if (!prerequisite) return false;
+  if (link.must_succeed) {
+    graph_.needs(job, *prerequisite);
+  } else {
+    graph_.after(job, *prerequisite);
+  }
+  return true;
+}
+
+}  // namespace weft::cli

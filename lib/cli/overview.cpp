@@ -1,0 +1,150 @@
+#include "cli/overview.hpp"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "cli/printable.hpp"
+#include "cli/units.hpp"
+
+namespace weft::cli {
+namespace {
+
+using batch::Record;
+using batch::State;
+
+void append_stderr_tail(const std::string& tail, std::string& text) {
+  constexpr std::size_t kLinesShown = 10;
+  const std::vector<std::string> lines =
+      absl::StrSplit(tail, absl::ByAnyChar("\r\n"), absl::SkipEmpty());
+  for (const std::string& line : std::span(lines).last(std::min(lines.size(), kLinesShown))) {
+    absl::StrAppend(&text, "  | ", printable(line, tail.size() * 4), "\n");
+  }
+}
+
+void append_job(const Overview& overview, const Record& job, std::string& text) {
+  const std::string state(overview.state_of(job));
+  if (job.state == State::kFailed) text += '\n';
+  absl::StrAppend(&text, state, ": ", printable(label_of(job)));
+  if (job.state == State::kSkipped) absl::StrAppend(&text, ": ", printable(job.ending.problem));
+  if (state == "running") {
+    absl::StrAppend(&text, " (", format_duration(std::chrono::system_clock::now() - job.start),
+                    ")");
+  }
+  text += '\n';
+  if (job.state != State::kFailed) return;
+  absl::StrAppend(&text, "  ", printable(cause_of(job)), " (", format_duration(job.elapsed), ")\n");
+  if (!job.name.empty()) absl::StrAppend(&text, "  $ ", printable(job.command, 1000), "\n");
+  append_stderr_tail(job.stderr_tail, text);
+}
+
+}  // namespace
+
+Overview::Overview(std::string batch_name, batch::Journal read)
+    : name(std::move(batch_name)), journal(std::move(read)) {
+  // Editing a named job gives it a new identity, and leaves its old record behind.
+  absl::flat_hash_set<std::string> seen;
+  std::ranges::reverse(journal.jobs);
+  std::erase_if(journal.jobs, [&](const Record& job) {
+    return !job.name.empty() && !seen.insert(job.name).second;
+  });
+  std::ranges::reverse(journal.jobs);
+}
+
+std::string_view Overview::state() const {
+  if (journal.live) return "running";
+  return !journal.runs.empty() && journal.runs.back().complete ? "finished" : "stopped";
+}
+
+std::string_view Overview::state_of(const Record& job) const {
+  switch (job.state) {
+    case State::kSucceeded:
+      return "succeeded";
+    case State::kFailed:
+      return "failed";
+    case State::kSkipped:
+      return "skipped";
+    case State::kStarted:
+      break;
+  }
+  const bool in_live_run =
+      journal.live && !journal.runs.empty() && job.start >= journal.runs.back().start;
+  return in_live_run ? "running" : "interrupted";
+}
+
+std::uint64_t Overview::count(std::string_view state) const {
+  return static_cast<std::uint64_t>(
+      std::ranges::count(journal.jobs, state, [this](const Record& job) { return state_of(job); }));
+}
+
+std::optional<std::uint64_t> Overview::total() const {
+  if (journal.runs.empty() || !journal.runs.back().total) return std::nullopt;
+  return std::max<std::uint64_t>(*journal.runs.back().total, journal.jobs.size());
+}
+
+std::optional<std::uint64_t> Overview::not_started() const {
+  const std::optional<std::uint64_t> all = total();
+  if (!all) return std::nullopt;
+  return *all - journal.jobs.size();
+}
+
+std::string Overview::headline() const {
+  std::string text =
+      absl::StrCat(std::string(state()), ": ", job_count(total().value_or(journal.jobs.size())),
+                   total() ? "" : " so far");
+  for (const char* const state : kJobStates) {
+    if (const std::uint64_t jobs = count(state)) absl::StrAppend(&text, ", ", jobs, " ", state);
+  }
+  if (const std::uint64_t jobs = not_started().value_or(0)) {
+    absl::StrAppend(&text, ", ", jobs, " not started");
+  }
+  return text;
+}
+
+std::vector<std::size_t> Overview::critical_path() const {
+  const std::vector<Record>& jobs = journal.jobs;
+  absl::flat_hash_map<std::string_view, std::size_t> by_name;
+  std::optional<std::size_t> last;
+  const auto end_of = [&](std::size_t i) { return jobs[i].start + jobs[i].elapsed; };
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    if (jobs[i].state == State::kSkipped) continue;
+    if (!jobs[i].name.empty()) by_name[jobs[i].name] = i;
+    if (!last || end_of(i) >= end_of(*last)) last = i;
+  }
+  if (!last) return {};
+  std::vector<std::size_t> path{*last};
+  // Records of different runs can form a cycle, so each job is taken out once it is used.
+  by_name.erase(jobs[*last].name);
+  while (const auto previous = by_name.extract(jobs[path.back()].waited_for)) {
+    path.push_back(previous.mapped());
+  }
+  std::ranges::reverse(path);
+  return path;
+}
+
+std::string status_text(const Overview& overview) {
+  constexpr std::size_t kOthersShown = 20;
+  std::string text = absl::StrCat(printable(overview.name), ": ", overview.headline(), "\n");
+  if (overview.journal.damaged > 0) {
+    absl::StrAppend(&text, "damaged records: ", overview.journal.damaged,
+                    "; their jobs run again\n");
+  }
+  // Failures come last, where they stay on the screen.
+  for (const State state : {State::kStarted, State::kSkipped, State::kFailed}) {
+    std::size_t seen = 0;
+    for (const Record& job : overview.journal.jobs) {
+      if (job.state == state && (state == State::kFailed || ++seen <= kOthersShown)) {
+        append_job(overview, job, text);
+      }
+    }
+    if (seen > kOthersShown) absl::StrAppend(&text, "and ", seen - kOthersShown, " more\n");
+  }
+  return text;
+}
+
+}  // namespace weft::cli

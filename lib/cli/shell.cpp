@@ -1,0 +1,79 @@
+#include "cli/shell.hpp"
+
+#include <absl/strings/str_cat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string_view>
+
+#include "cli/environment.hpp"
+
+namespace weft::cli {
+namespace {
+
+constexpr std::array<std::string_view, 16> kKnownShells{
+    "ash",  "bash", "bsd-csh", "csh",   "dash", "fish", "ksh",  "ksh93",
+    "lksh", "mksh", "posh",    "rbash", "sh",   "tcsh", "yash", "zsh"};
+
+std::optional<std::string> ancestor_shell() {
+  for (pid_t pid = getppid(); pid > 0;) {
+    const std::string process = absl::StrCat("/proc/", pid);
+    std::string program;
+    std::getline(std::ifstream(process + "/cmdline"), program, '\0');
+    // A login shell's name starts with a dash.
+    if (program.starts_with('-')) program.erase(0, 1);
+    const std::string name = std::filesystem::path(program).filename();
+    if (std::ranges::find(kKnownShells, name) != kKnownShells.end()) {
+      return program.starts_with('/') ? program : name;
+    }
+    // "pid (name) state parent ...", where the name may hold anything.
+    std::string stat;
+    std::getline(std::ifstream(process + "/stat"), stat, '\0');
+    const auto name_end = stat.rfind(')');
+    if (name_end == std::string::npos) break;
+    pid = std::stoi(stat.substr(name_end + std::string_view(") S ").size()));
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> exported_functions() {
+  constexpr std::string_view kPrefix = "BASH_FUNC_";
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (!text.starts_with(kPrefix)) continue;
+    names.emplace_back(text.substr(kPrefix.size(), text.find("%%=") - kPrefix.size()));
+  }
+  return names;
+}
+
+}  // namespace
+
+Shell Shell::for_command_line() {
+  std::optional<std::string> path = environment_variable("PARALLEL_SHELL");
+  if (!path) path = ancestor_shell();
+  if (!path) path = environment_variable("SHELL");
+  Shell shell{.prefix = {path.value_or("/bin/sh"), "-c"}, .functions = exported_functions()};
+  const std::string name = std::filesystem::path(shell.prefix.front()).filename();
+  if (name == "fish") shell.dialect = Dialect::kFish;
+  if (name.ends_with("csh")) shell.dialect = Dialect::kCsh;
+  shell.has_startup_files = shell.dialect != Dialect::kPosix || name == "zsh" ||
+                            environment_variable("BASH_ENV").has_value();
+  return shell;
+}
+
+Shell Shell::for_job_files() {
+  return {.prefix = {"bash", "-e", "-o", "pipefail", "-c"},
+          .has_startup_files = environment_variable("BASH_ENV").has_value(),
+          .functions = exported_functions()};
+}
+
+bool Shell::only_starts(const std::string& program) const {
+  return !has_startup_files && std::ranges::find(functions, program) == functions.end();
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,159 @@
+#include "cli/job_file.hpp"
+
+#include <gmock/gmock.h>
+
+#include "cli/quote.hpp"
+#include "cli/sandbox.hpp"
+
+namespace weft::cli {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class JobFiles : public testing::Test {
+ protected:
+  void copy_samples() {
+    sandbox_.out("cp -r " + quote(WEFT_SOURCE_DIR "/tests/cli/samples/v1") + " 'my [dir]'");
+  }
+
+  batch::Job job_in(std::string_view toml, std::string_view name, const Policy& policy = {}) {
+    const JobFile file = load_job_file(sandbox_.write("f.toml", toml), policy);
+    return file.graph.job(file.graph.find(name).value());
+  }
+
+  Sandbox sandbox_;
+};
+
+TEST_F(JobFiles, Version1TomlRunsOnceFromAnyFolder) {
+  copy_samples();
+  EXPECT_EQ(sandbox_.out("weft -f 'my [dir]/pipeline.toml'"),
+            "ONE\nTWO, THREE\n0.5 sgd\n0.001 sgd\nhello x y\nhello z\n3\n");
+  EXPECT_EQ(sandbox_.out("cd 'my [dir]' && weft -f pipeline.toml"), "");
+}
+
+TEST_F(JobFiles, Version1JsonLinesMayNameLaterJobs) {
+  copy_samples();
+  EXPECT_EQ(sandbox_.out("weft -f 'my [dir]/pipeline.jsonl'"), "ONE\nTWO, THREE\nnote on 0\n");
+}
+
+TEST_F(JobFiles, AnEditedRowRerunsOnlyItsOwnJobsAndWhatFollows) {
+  copy_samples();
+  sandbox_.out(
+      "cd my*; weft -f pipeline.jsonl; printf 'id,word\\nb,\"two, three\"\\na,1\\n' >samples.csv");
+  EXPECT_EQ(sandbox_.out("cd my*; weft -t -f pipeline.jsonl 2>&1 >/dev/null"),
+            "echo 1\ntr a-z A-Z < raw/a.txt\ncat loud/* note.txt\n");
+}
+
+TEST_F(JobFiles, TheProgramThatRunNamesIsAnInput) {
+  EXPECT_THAT(job_in("[job.a]\nrun = 'A=1 ./tool x | wc'\ninputs = 'i'", "a").inputs,
+              ElementsAre("i", "./tool"));
+}
+
+TEST_F(JobFiles, AStringRunsInStrictBash) {
+  sandbox_.write("f.toml", "[job.a]\nrun = 'false | true; echo went on'");
+  const Ran ran = sandbox_.run("weft -f f.toml");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_EQ(ran.out, "");
+}
+
+TEST_F(JobFiles, AnArrayIsNeverReadByAShell) {
+  EXPECT_THAT(job_in(R"(job.a = { run = ["echo", "$A; '", "", "x{v}"], each.matrix.v = ["\"' "] })",
+                     "a/%22%27%20")
+                  .argv,
+              ElementsAre("echo", "$A; '", "", "x\"' "));
+}
+
+TEST_F(JobFiles, AJobOverridesTheFlagsWhichOverrideTheDefaults) {
+  const std::string toml =
+      "defaults.attempts = 2\njob.a.run = 'x'\njob.b = {run = 'x', attempts = 4}";
+  EXPECT_EQ(job_in(toml, "a").retry.attempts, 2);
+  EXPECT_EQ(job_in(toml, "a", {.attempts = 3}).retry.attempts, 3);
+  EXPECT_EQ(job_in(toml, "b", {.attempts = 3}).retry.attempts, 4);
+}
+
+TEST_F(JobFiles, AFileSavedOnWindowsGivesTheSameCommand) {
+  EXPECT_EQ(job_in("\xEF\xBB\xBF[job.a]\r\nrun = '''\r\nx\r\ny'''\r\n", "a").argv.back(), "x\ny");
+}
+
+struct BadFile {
+  const char* name;
+  const char* text;
+  const char* message;
+};
+
+class BadJobFile : public testing::TestWithParam<BadFile> {};
+
+TEST_P(BadJobFile, IsRefusedWithItsLineBeforeAnythingRuns) {
+  const auto [name, text, message] = GetParam();
+  const bool toml = std::string_view(name).ends_with("toml");
+  Sandbox sandbox;
+  sandbox.write("twice.csv", "id\na\nb\na\n");
+  sandbox.write("out.csv", "id\na\n../../b\n");
+  sandbox.write(name, text + std::string(toml ? "\n[job.canary]\nrun = 'touch X'\n"
+                                              : "\n{\"id\":\"canary\",\"run\":\"touch X\"}\n"));
+  const Ran ran = sandbox.run(std::string("weft -j2 -f ") + name);
+  EXPECT_EQ(ran.status, 255);
+  EXPECT_THAT(ran.err, testing::ContainsRegex(name + std::string(message)));
+  EXPECT_FALSE(sandbox.has("X"));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Faults, BadJobFile,
+    testing::ValuesIn(std::vector<BadFile>{
+        {"f.toml", "new = 1\nversion = 2", ":2: the file is version 2"},
+        {"f.toml", "\n[jobs.a]", ":2: unknown key 'jobs'"},
+        {"f.toml", "[job.a]\nrun = 'x'\nneed = 'b'", ":3: unknown key 'need'"},
+        {"f.toml", "[defaults]\nrun = 'x'", ":2: unknown key 'run'"},
+        {"f.toml", "[job.a]\nrun = x", ":2: "},
+        {"f.toml", "[job.a]\nrun = 'x'\n[job.a]", ":3: "},
+        {"f.toml", "[job.a]\ntimeout = 1", ":1: job 'a' has no run"},
+        {"f.toml", "[job.a]\nrun = 'x'\ntimeout = 'soon'", ":3: timeout: 'soon' is not"},
+        {"f.toml", "[job.a]\nrun = 'x'\nattempts = 0", ":3: attempts must be at least 1"},
+        {"f.toml", "[job.a]\nrun = \"x\\u0000\"", ":2: run holds a NUL"},
+        {"f.toml", "[job.a]\nrun = 'x {url}'", ":2: .url. names no column"},
+        {"f.toml", "[job.a]\nrun = 'x'\nneeds = [\n'b']", ":4: there is no job named 'b'"},
+        {"f.toml", "[job.a]\nrun = 'x'\neach = 'b'", ":3: there is no job named 'b'"},
+        {"f.toml", "[job.a]\nrun = 'x'\neach = 'canary'", ":3: 'canary' has no each"},
+        {"f.toml", "job.a = {run='x', each='b'}\njob.b = {run='x', each='a'}",
+         ":.: .*cycle: . -> . -> ."},
+        {"f.toml", "job.a = {run='x', needs='b'}\njob.b = {run='x', after='a'}", ":.: .*cycle"},
+        {"f.toml", "[job.a]\nrun = 'x'\neach.csv = 'none.csv'", ":3: cannot read none.csv"},
+        {"f.toml", "[job.a]\nrun = 'x'\neach.glob = '*.none'", ":3: no file matches"},
+        {"f.toml", "[job.a]\nrun = 'x'\neach.csv = 'twice.csv'", ":1: .*a/a.*twice.csv:4"},
+        {"f.toml", "[job.a]\nrun = 'x'\neach.csv = 'out.csv'\nstdout = 'o/{id}'",
+         ":4: a value leads out.*out.csv:3"},
+        {"f.toml", "[job.a]\nrun = 'x'\neach.matrix.v = ['/etc/x']\nstdout = '{v}'",
+         ":4: a value leads out"},
+        {"f.toml", "job.a = {run='x', stdout='o'}\njob.b = {run='y', outputs='./o'}", ":2: "},
+        {"f.toml", "[job.a]\nrun = 'x'\nuses.gpu = 1", ":1: .*gpu"},
+        {"f.toml", "resources.db = 1\n[job.a]\nrun = 'x'\nuses.db = 2", ":2: .*db"},
+        {"f.toml", "[resources]\ngpu = ['a;b']", ":2: the token 'a;b'"},
+        {"f.jsonl", "{\"id\":\"a\",\"run\":\"x\"}\n\n{\"id\":\"a\",\"run\":\"y\"}", ":3: "},
+        {"f.jsonl", R"({"run":"x"})", ":1: the job has no id"},
+        {"f.jsonl", R"({"id":"a","run":"x","run":"y"})", ":1: the key 'run' is given twice"},
+        {"f.jsonl", R"({"id":"a","run":"x",})", ":1: bad JSON at column 21"},
+        {"f.jsonl", "[", ":1: each line must be one JSON object"},
+    }));
+
+TEST_F(JobFiles, ALargeFileKeepsEveryJobAndBlamesTheRightRow) {
+  const std::string toml =
+      "job.a = {run = 'x {}', each.lines = 'n'}\njob.b = {run = 'y {}', each = 'a'}";
+  sandbox_.out("seq 7000 >n");
+  const JobFile file = load_job_file(sandbox_.write("f.toml", toml));
+  ASSERT_EQ(file.graph.size(), 14000);
+  for (batch::Graph::Node i = 0; i < 7000; ++i) {
+    ASSERT_THAT(file.graph.job(7000 + i).argv, ElementsAre("y", std::to_string(i + 1)));
+  }
+  sandbox_.out("(seq 2500; seq 7000) >n");
+  EXPECT_THAT(refusal_of([&] { return job_in(toml, ""); }), HasSubstr("n:2501)"));
+}
+
+TEST_F(JobFiles, TooManyJobsAreRefusedBeforeAnyIsMade) {
+  std::string toml = "[job.a]\nrun = 'x'\n[job.a.each.matrix]\n";
+  for (char axis = 'a'; axis <= 'z'; ++axis) toml += axis + std::string(" = [1, 2, 3, 4, 5, 6]\n");
+  EXPECT_THAT(refusal_of([&] { return job_in(toml, ""); }), HasSubstr("limit of 10000000 jobs"));
+}
+
+}  // namespace
+}  // namespace weft::cli
