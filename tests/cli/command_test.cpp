@@ -51,6 +51,10 @@ TEST_F(Command, TheFirstJobPrintsBeforeTheSecondLineExists) {
             "saw-a\n");
 }
 
+TEST_F(Command, AJobMayLeaveItsBlockUnread) {
+  EXPECT_EQ(sandbox_.out("seq 100000 | weft --pipe head -1"), "1\n");
+}
+
 TEST_F(Command, AnEndlessInputCanBeHalted) {
   EXPECT_EQ(sandbox_.run("yes 3 | weft --halt now,fail=1 exit").status, 3);
 }
