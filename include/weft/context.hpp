@@ -21,6 +21,7 @@ class Context {
   /// Calls a plain function with this as the current context, which keeps what the function sets.
   template <class F>
   decltype(auto) run(F&& function) {
+    detail::stop_sharing_context();  // Or the scope would put the parent's back.
     const detail::RunningScope scope(detail::running.strand, &bindings_);
     return std::forward<F>(function)();
   }

@@ -24,7 +24,9 @@ class CancelledError final {
 
 class TimeoutError : public std::runtime_error {
  public:
-  TimeoutError() : std::runtime_error("weft: timed out") {}
+  // An empty text needs no memory, and a timeout must be delivered also when there is none.
+  TimeoutError() : std::runtime_error("") {}
+  [[nodiscard]] const char* what() const noexcept override { return "weft: timed out"; }
 };
 
 /// A future, or a handle, is not in the state that the call needs.
@@ -35,7 +37,10 @@ class InvalidStateError : public std::logic_error {
 
 class BrokenPromise : public std::runtime_error {
  public:
-  BrokenPromise() : std::runtime_error("weft: a promise was dropped without a result") {}
+  BrokenPromise() : std::runtime_error("") {}  // As for TimeoutError: a destructor makes this.
+  [[nodiscard]] const char* what() const noexcept override {
+    return "weft: a promise was dropped without a result";
+  }
 };
 
 /// Several errors that happened together. `what()` lists them.

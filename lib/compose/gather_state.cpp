@@ -1,9 +1,10 @@
 #include <absl/cleanup/cleanup.h>
-#include <absl/container/flat_hash_set.h>
 
 #include <mutex>
 #include <weft/detail/compose/gather_state.hpp>
 #include <weft/detail/sched/dispose.hpp>
+
+#include "task/future_set.hpp"
 
 namespace weft::detail {
 
@@ -130,7 +131,7 @@ void GatherState::stop_children(const Failure& reason, CancelScope& scope) noexc
   scope.last = last_;
   // CPython's gather cancels a future as often as it is named; the default mode, once.
   if (mode_ != GatherMode::kCancelRest || forked_ || first_ == last_) return;
-  absl::flat_hash_set<const FutureState*> seen;
+  FutureSet seen;
   for (Child* child = first_; child != nullptr; child = child->sibling) {
     child->repeated.store(!seen.insert(child->future.get()).second, kRelaxed);
   }

@@ -69,7 +69,8 @@ std::optional<WaitGraph::Node> inspect(WaitGraph& graph, WaitGraph::Node node, b
 
 FutureList unfinished_tasks_within(Scheduler& executor) {
   Registry& registry = registry_of(executor);
-  FutureList tasks = registry.unfinished_tasks();
+  const auto own = registry.unfinished_tasks();
+  FutureList tasks(own.begin(), own.end());
   for (const SchedulerRef& loop : registry.riders()) {
     std::ranges::move(unfinished_tasks_within(loop->scheduler), std::back_inserter(tasks));
   }

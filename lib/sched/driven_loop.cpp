@@ -52,6 +52,8 @@ void DrivenLoop::Driver::wait(TimePoint limit) {
 }
 
 TimePoint DrivenLoop::Driver::next_needed() noexcept {
+  // A ring that is left unheard would keep the descriptor readable for ever.
+  if (Poller* const poller = loop_.poller_.load(kAcquire)) loop_.take_events(*poller);
   if (loop_.queue_.closed()) return kNever;
   if (!loop_.queue_.empty() || !loop_.queue_.rest()) return loop_.now();
   return loop_.timers_.next_deadline();
@@ -67,10 +69,14 @@ void DrivenLoop::poll_io() noexcept {
   const TimePoint time = TimePoint::clock::now();
   if (!queue_.empty() && time - last_poll_ < kBusyPollInterval) return;
   last_poll_ = time;
+  take_events(*poller);
+}
+
+void DrivenLoop::take_events(Poller& poller) noexcept {
   Poller::Events events;
-  poller->poll(events);
+  poller.poll(events);
   if (events.alarm) alarm_ = kNever;
-  poller->dispatch(events);
+  poller.dispatch(events);
 }
 
 TimePoint DrivenLoop::now() const noexcept {
@@ -96,6 +102,7 @@ void DrivenLoop::submit(Job& job) noexcept {
 }
 
 void DrivenLoop::stop() noexcept {
+  stop_accepting();
   gate_.close();
   SerialScheduler::stop();
 }

@@ -47,6 +47,7 @@ class DrivenLoop final : public SerialScheduler {
  private:
   void submit(Job& job) noexcept override;
   void poll_io() noexcept;
+  void take_events(Poller& poller) noexcept;
   [[nodiscard]] bool may_jump() const noexcept;
 
   const bool virtual_time_;

@@ -9,26 +9,13 @@
 #include <vector>
 #include <weft/detail/sched/scheduler.hpp>
 
+#include "sched/essential_allocator.hpp"
 #include "sched/gate.hpp"
 #include "sched/poller.hpp"
 
 namespace weft::detail {
 
 class Worker;
-
-/// Handing in a job cannot fail, so neither may the growth of the queue.
-template <class T>
-struct EssentialAllocator {
-  using value_type = T;
-
-  EssentialAllocator() = default;
-  template <class U>
-  EssentialAllocator(EssentialAllocator<U> /*other*/) noexcept {}
-
-  T* allocate(std::size_t count) { return static_cast<T*>(allocate_essential(count * sizeof(T))); }
-  void deallocate(T* items, std::size_t /*count*/) noexcept { free_uncached(items); }
-  friend bool operator==(EssentialAllocator, EssentialAllocator) = default;
-};
 
 /// A set of workers and what they share: the queue for other threads, the alarm and the poller.
 class WorkerPool final : public Scheduler {

@@ -1,3 +1,4 @@
+#include <weft/detail/sched/dispose.hpp>
 #include <weft/detail/task/callback.hpp>
 
 namespace weft::detail {
@@ -20,7 +21,9 @@ void DoneCallback::notify() noexcept {
   Scheduler& target = executor_->scheduler;
   // Once posted, the callback may run and drop the last reference to the executor.
   const SchedulerRef kept = std::move(executor_);
-  target.accepting() ? target.post(*this) : discard();
+  if (target.accepting()) return target.post(*this);
+  // The function may own the promise of another future with such a callback, and so on without end.
+  dispose(this, [](void* self) noexcept { static_cast<DoneCallback*>(self)->discard(); });
 }
 
 bool DoneCallback::leave_if_withdrawn() noexcept {

@@ -4,21 +4,21 @@
 
 #include "task/cancel_walk.hpp"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
 
 #include <algorithm>
+
+#include "task/future_set.hpp"
 
 namespace weft::detail {
 namespace {
 
 using OnCancel = FutureState::OnCancel;
-using TaskSet = absl::flat_hash_set<const FutureState*>;
 
 class CancelWalk {
  public:
   /// A task in `reached` has had this request already.
-  CancelWalk(const Failure& reason, TaskSet* reached) noexcept
+  CancelWalk(const Failure& reason, FutureSet* reached) noexcept
       : reason_(reason), reached_(reached) {}
 
   bool from(CancelScope root) noexcept {
@@ -78,11 +78,11 @@ class CancelWalk {
   }
 
   const Failure& reason_;
-  TaskSet* reached_;
-  absl::InlinedVector<CancelScope, 16> path_;
+  FutureSet* reached_;
+  absl::InlinedVector<CancelScope, 16, EssentialAllocator<CancelScope>> path_;
 };
 
-bool cancel_from(FutureState& future, const Failure& reason, TaskSet* reached) noexcept {
+bool cancel_from(FutureState& future, const Failure& reason, FutureSet* reached) noexcept {
   CancelScope root{.owner = &future};
   const OnCancel answer = future.begin_cancel(reason, root);
   if (answer != OnCancel::kDescend) return answer == OnCancel::kAccepted;
@@ -100,7 +100,7 @@ bool cancel_below(CancelScope root, const Failure& reason) noexcept {
 }
 
 void cancel_together(std::span<const Ref<FutureState>> tasks) noexcept {
-  TaskSet reached;
+  FutureSet reached;
   for (const auto& task : tasks) task->as_task()->word().pin();
   for (const auto& task : tasks) {
     if (reached.insert(task.get()).second) cancel_from(*task, Failure::cancellation(), &reached);

@@ -29,9 +29,12 @@ const void* Bindings::find(const Bindings* bindings, Key key) noexcept {
   return entry != bindings->entries_.end() && entry->first == key ? entry->second.get() : nullptr;
 }
 
-Bindings::Value Bindings::exchange(Key key, Value value) {
-  // A child of a gather that has no task yet is reading its parent's context.
+void stop_sharing_context() noexcept {
   if (running.strand != nullptr) static_cast<void>(running_task());
+}
+
+Bindings::Value Bindings::exchange(Key key, Value value) {
+  stop_sharing_context();
   Ref<Bindings>& context = current_context();
   if (!context || !context->refs_.unique()) {
     auto copy = Ref<Bindings>::adopt(new Bindings);

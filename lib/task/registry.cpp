@@ -24,8 +24,8 @@ Registry::Registry(Scheduler& scheduler)
   for (unsigned i = 0; i < shard_count_; ++i) shards_[i].next_number_ = i + 1;
 }
 
-std::vector<Ref<FutureState>> Registry::unfinished_tasks() {
-  std::vector<Ref<FutureState>> tasks;
+EssentialVector<Ref<FutureState>> Registry::unfinished_tasks() {
+  EssentialVector<Ref<FutureState>> tasks;
   for (TaskShard& shard : shards_) {
     const std::lock_guard guard(shard.lock_);
     for_each_unfinished(shard.ends_,
@@ -48,7 +48,7 @@ void Registry::remove_rider(Scheduler& loop) noexcept {
   if (const auto place = places_of_riders_.extract(&loop)) riders_.erase(place.mapped());
 }
 
-std::vector<SchedulerRef> Registry::riders() {
+EssentialVector<SchedulerRef> Registry::riders() {
   const std::lock_guard guard(mutex_);
   return {riders_.begin(), riders_.end()};
 }

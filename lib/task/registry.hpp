@@ -10,6 +10,8 @@
 #include <weft/detail/sched/spin_lock.hpp>
 #include <weft/executor.hpp>
 
+#include "sched/essential_allocator.hpp"
+
 namespace weft::detail {
 
 /// The unfinished tasks that one worker, or one loop, has started, oldest first.
@@ -58,13 +60,13 @@ class Registry final : public Scheduler::Tenant {
     return shards_[own ? worker->lane : 0].add(task, shard_count_);
   }
 
-  [[nodiscard]] std::vector<Ref<FutureState>> unfinished_tasks();
+  [[nodiscard]] EssentialVector<Ref<FutureState>> unfinished_tasks();
 
   /// False if the executor has shut down.
   [[nodiscard]] bool add_rider(Scheduler& loop);
   void remove_rider(Scheduler& loop) noexcept;
   /// Oldest first, so that a simulation shuts them down in the same order each time.
-  [[nodiscard]] std::vector<SchedulerRef> riders();
+  [[nodiscard]] EssentialVector<SchedulerRef> riders();
 
   /// Refuses all later tasks and riders, if there are none now.
   [[nodiscard]] bool try_close() noexcept;

@@ -66,7 +66,7 @@ class Shutdown final : public WithSlot<void, FutureState>, Listener {
 
   std::atomic<bool> begun_{false};
   SchedulerRef kept_;
-  std::vector<Ref<FutureState>> leftovers_;
+  EssentialVector<Ref<FutureState>> leftovers_;
 };
 
 void list_tasks(Scheduler& executor, std::vector<std::string>& names) {
@@ -98,7 +98,7 @@ void shut_down_and_wait(Scheduler& executor) noexcept {
   if (!wait.wait_for(kPatience)) report_slow_shutdown(executor);
 }
 
-void report_slow_shutdown(Scheduler& executor) noexcept {
+void report_slow_shutdown(Scheduler& executor) noexcept try {
   constexpr std::size_t kMostNamed = 20;
   std::vector<std::string> names;
   list_tasks(executor, names);
@@ -111,6 +111,8 @@ void report_slow_shutdown(Scheduler& executor) noexcept {
   }
   if (names.empty()) message += " a callback";
   report(&executor, {message, nullptr, names.size() == 1 ? names.front() : ""});
+} catch (const std::bad_alloc&) {
+  report(&executor, {"slow shutdown", nullptr, {}});  // Short enough to need no memory.
 }
 
 }  // namespace weft::detail

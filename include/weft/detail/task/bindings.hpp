@@ -41,6 +41,9 @@ class Bindings {
   return *running.context;
 }
 
+/// A child of a gather reads its parent's context until it has a task. This gives it one.
+void stop_sharing_context() noexcept;
+
 /// Makes `strand` and `context` the current ones, for a scope.
 class RunningScope : public Pinned {
  public:
