@@ -1,0 +1,18 @@
+weft_add_tests(weft_task_tests
+  SOURCES cancel_test.cpp context_test.cpp coro_test.cpp depth_test.cpp future_test.cpp
+          race_test.cpp shutdown_test.cpp task_test.cpp
+  LIBRARIES weft_test_support)
+weft_repeat_on_one_processor(weft_task_tests)
+
+# A program of its own, because it stands between weft and the system's memory and threads.
+weft_add_tests(weft_resource_tests
+  SOURCES resource_test.cpp scarcity.cpp
+  LIBRARIES weft_test_support ${CMAKE_DL_LIBS})
+foreach(symbol scalable_aligned_malloc scalable_aligned_free
+               _ZnwmSt11align_val_tRKSt9nothrow_t _ZdlPvSt11align_val_t)
+  target_link_options(weft_resource_tests PRIVATE LINKER:--wrap=${symbol})
+endforeach()
+if(NOT WEFT_SANITIZE)
+  # A sanitizer brings an operator new of its own.
+  target_compile_definitions(weft_resource_tests PRIVATE WEFT_REPLACE_NEW)
+endif()
