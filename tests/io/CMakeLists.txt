@@ -1,0 +1,10 @@
+find_package(Boost 1.81 CONFIG REQUIRED)
+
+weft_add_tests(io_tests
+  SOURCES asio_test.cpp foreign_test.cpp readiness_test.cpp signals_test.cpp stream_test.cpp
+          subprocess_test.cpp tbb_test.cpp to_thread_test.cpp
+  LIBRARIES weft_test_support Boost::headers)
+add_dependencies(io_tests example_duplicates)
+target_compile_definitions(io_tests PRIVATE
+  WEFT_DUPLICATES_EXAMPLE="$<TARGET_FILE:example_duplicates>"
+  $<$<STREQUAL:${WEFT_SANITIZE},thread>:WEFT_UNDER_TSAN>)

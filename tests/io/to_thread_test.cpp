@@ -1,0 +1,156 @@
+#include <pthread.h>
+#include <sys/wait.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <latch>
+#include <memory>
+#include <thread>
+
+#include "io/io_support.hpp"
+
+namespace weft::test {
+namespace {
+
+void block_until_stopped(const std::stop_token& stop) {
+  std::latch stopped(1);
+  const std::stop_callback notice(stop, [&] { stopped.count_down(); });
+  stopped.wait();
+}
+
+Coro<int> seven_from_a_thread() {
+  co_return co_await to_thread([] { return 7; });
+}
+
+}  // namespace
+
+WEFT_SUITE(ToThread);
+
+TEST_P(ToThread, GivesTheValueOrTheExceptionOnTheTasksExecutor) {
+  run([this]() -> Coro<> {
+    auto owner = [value = std::make_unique<int>(7)]() mutable { return std::move(value); };
+    EXPECT_EQ(*co_await to_thread(moved(owner)), 7);
+    EXPECT_EQ(current_executor(), executor());
+    // Which shows both that it throws, and that the thread is no worker.
+    EXPECT_THROW(co_await to_thread([] { static_cast<void>(current_executor()); }),
+                 std::logic_error);
+  });
+}
+
+TEST_P(ToThread, RunsInACopyOfTheContext) {
+  run([]() -> Coro<> {
+    const ContextVar<int> variable(0);
+    variable.set(1);
+    const auto swap_in_two = [&] {
+      const int seen = variable.get();
+      variable.set(2);
+      return seen;
+    };
+    EXPECT_EQ(co_await to_thread(swap_in_two), 1);
+    EXPECT_EQ(variable.get(), 1);
+  });
+}
+
+TEST_P(ToThread, RequestsAStopAndWaitsForTheFunction) {
+  run([]() -> Coro<> {
+    for (const bool withdrawn : {false, true}) {
+      Event running;
+      bool ended = false;
+      const auto call = create_task(to_thread([&](const std::stop_token& stop) {
+        running.set();
+        block_until_stopped(stop);
+        ended = true;
+      }));
+      co_await running.wait();
+      call.cancel();
+      if (withdrawn && call.cancelling() > 0) call.uncancel();
+      const Outcome<> outcome = co_await settle(call);
+      EXPECT_TRUE(outcome.cancelled());
+      EXPECT_TRUE(ended);
+    }
+  });
+}
+
+TEST(BlockingThreads, AreBoundedAndNeverStartACancelledCall) {
+  Loop().run([]() -> Coro<> {
+    Semaphore running(0);
+    std::vector<Task<>> calls;
+    for (unsigned i = 0; i < kMostBlockingThreads; ++i) {
+      calls.push_back(create_task(to_thread([&](const std::stop_token& stop) {
+        running.release();
+        block_until_stopped(stop);
+      })));
+      co_await running.acquire();
+    }
+    const Task<> dropped = started(to_thread([] { ADD_FAILURE(); }));
+    const Task<int> queued = started(seven_from_a_thread());
+    dropped.cancel();
+    EXPECT_TRUE((co_await settle(dropped)).cancelled());
+    EXPECT_FALSE(queued.done());
+    calls.front().cancel();
+    EXPECT_EQ(co_await queued, 7);
+    for (const Task<>& call : calls) call.cancel();
+    for (const Task<>& call : calls) static_cast<void>(co_await settle(call));
+  });
+}
+
+TEST(BlockingThreads, EndWhenIdle) {
+  static std::latch ended(1);
+  struct Farewell {
+    ~Farewell() { ended.count_down(); }
+  };
+  Loop().run(to_thread([] { [[maybe_unused]] thread_local const Farewell farewell; }));
+  ended.wait();
+  EXPECT_EQ(Loop().run(seven_from_a_thread()), 7);
+}
+
+TEST(BlockingThreads, HoldAVirtualClockWhileTheyWork) {
+  const Loop loop({.virtual_time = true});
+  loop.run([]() -> Coro<> {
+    for (int i = 0; i < 100; ++i) co_await wait_for(seven_from_a_thread(), std::chrono::seconds(1));
+    EXPECT_EQ(now(), TimePoint());
+    co_await sleep(std::chrono::hours(1));
+  });
+  EXPECT_EQ(loop.now(), TimePoint(std::chrono::hours(1)));
+}
+
+class BlockingThreadsDeathTest : public testing::Test {
+ protected:
+  BlockingThreadsDeathTest() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+};
+
+TEST_F(BlockingThreadsDeathTest, ReportThatNoThreadCanBeHad) {
+  const auto try_twice = [] {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, std::size_t{1} << 60);
+    pthread_setattr_default_np(&attributes);
+    const bool refused = !!error_from([] { Loop().run(seven_from_a_thread()); });
+    pthread_attr_setstacksize(&attributes, std::size_t{8} << 20);
+    pthread_setattr_default_np(&attributes);
+    _exit(refused ? Loop().run(seven_from_a_thread()) : 1);
+  };
+  EXPECT_EXIT(try_twice(), testing::ExitedWithCode(7), "");
+}
+
+TEST_F(BlockingThreadsDeathTest, DoNotDelayExit) {
+  const auto exit_meanwhile = []() -> Coro<> {
+    const Task<> stuck = started(to_thread(block_until_stopped));
+    std::exit(co_await seven_from_a_thread());
+  };
+  EXPECT_EXIT(Loop().run(exit_meanwhile), testing::ExitedWithCode(7), "");
+}
+
+// ThreadSanitizer ends a process that starts a thread after a fork() among threads.
+#ifndef WEFT_UNDER_TSAN
+TEST(BlockingThreads, StartAfreshInAForkedChild) {
+  EXPECT_EQ(Loop().run(seven_from_a_thread()), 7);  // Leaves an idle thread, which the child lacks.
+  const pid_t child = fork();
+  if (child == 0) _exit(Loop().run(seven_from_a_thread()));
+  int status = 0;
+  waitpid(child, &status, 0);
+  EXPECT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) == 7);
+}
+#endif
+
+}  // namespace weft::test
