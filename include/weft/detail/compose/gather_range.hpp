@@ -34,7 +34,7 @@ class RangeFork : public Fork<RangeFork<kMode, T>, kMode> {
       Slot<T>* slot = children_.slots();
       if constexpr (std::is_trivial_v<typename Value::value_type>) {
         Value items(children_.size());
-        for (auto& item : items) item = item_from<kMode>(*slot++);
+        for (auto&& item : items) item = item_from<kMode>(*slot++);
         return items;
       } else {
         Value items;
