@@ -80,7 +80,7 @@ Coro<int> wait_for_child(SharedChild child) {
 
 Coro<> feed_child(const Stream& in, std::string_view input) {
   try {
-    if (!input.empty()) co_await propagate(in.write(input));
+    if (!input.empty()) co_await in.write(input);
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::broken_pipe) throw;
   }

@@ -64,7 +64,8 @@ TEST_P(Asio, ThrowsALeadingErrorUnlessAskedForATuple) {
   network.near.close();
   run([&]() -> Coro<> {
     std::string space(1, '-');
-    const auto outcome = co_await settle(network.far.async_read_some(asio::buffer(space), use_weft));
+    const auto outcome =
+        co_await settle(network.far.async_read_some(asio::buffer(space), use_weft));
     EXPECT_EQ(error_of(outcome), std::error_code(make_error_code(asio::error::eof)));
     const auto [error, size] =
         co_await network.far.async_read_some(asio::buffer(space), asio::as_tuple(use_weft));

@@ -79,7 +79,8 @@ TEST(SignalSet, DoesNotHearTheSignalsOfAForkedChild) {
 
 TEST(CancelOnSignal, IsOffByDefault) {
   const auto original = handler_of(SIGTERM);
-  EXPECT_EQ(weft::run([]() -> Coro<decltype(SIG_DFL)> { co_return handler_of(SIGTERM); }), original);
+  EXPECT_EQ(weft::run([]() -> Coro<decltype(SIG_DFL)> { co_return handler_of(SIGTERM); }),
+            original);
 }
 
 TEST(CancelOnSignal, LetsTheCoroutineCleanUpEvenIfEveryWorkerIsBusy) {

@@ -105,8 +105,9 @@ TEST(Subprocess, StartsWithNoBlockedSignalAndNoStrayDescriptor) {
   pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
   EXPECT_EQ(weft::run(output_of(std::move(mask))), "SigBlk:\t0000000000000000\n");
   // The fourth is the folder that ls is reading.
-  EXPECT_EQ(weft::run(output_of(Subprocess({"ls", "/proc/self/fd"}, {.in = kDevNull, .out = kPipe}))),
-            "0\n1\n2\n3\n");
+  EXPECT_EQ(
+      weft::run(output_of(Subprocess({"ls", "/proc/self/fd"}, {.in = kDevNull, .out = kPipe}))),
+      "0\n1\n2\n3\n");
 }
 
 TEST(Subprocess, TakesItsArgumentsDirectoryAndEnvironmentAsGiven) {

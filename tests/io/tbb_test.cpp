@@ -31,7 +31,7 @@ TEST_P(ToTbb, GivesTheValueOrTheExceptionOnTheTasksExecutor) {
 
 TEST_P(ToTbb, UsesTheGivenArenaAndLeavesTheWorkerFree) {
   run([]() -> Coro<> {
-    tbb::task_arena arena(3, 0);
+    tbb::task_arena arena(1, 0);
     const Promise<> promise;
     const auto call = started(to_tbb(arena, [&] {
       promise.get_future().get();
@@ -39,7 +39,7 @@ TEST_P(ToTbb, UsesTheGivenArenaAndLeavesTheWorkerFree) {
     }));
     co_await yield_now();
     promise.set_result();
-    EXPECT_EQ(co_await call, 3);
+    EXPECT_EQ(co_await call, 1);
   });
 }
 
