@@ -33,7 +33,6 @@ add_executable(weft_bench
   on_weft/queue.cpp
   on_weft/sleepers.cpp
   on_weft/socket.cpp
-  on_weft/socket.cpp
   on_weft/tasks.cpp
   on_weft/trees.cpp
   peers/asio.cpp

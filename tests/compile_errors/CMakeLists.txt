@@ -6,7 +6,7 @@ endif()
 function(weft_expect_errors name source)
   add_test(NAME CompileErrors.${name}
            COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
-                   -DFLAGS=$<$<CXX_COMPILER_ID:Clang>:-ferror-limit=0>
+                   -DFLAGS=$<$<STREQUAL:${CMAKE_CXX_COMPILER_ID},Clang>:-ferror-limit=0>
                    -DINCLUDE=${PROJECT_SOURCE_DIR}/include
                    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${source}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_errors.cmake)
