@@ -1,0 +1,31 @@
+# weft's tests build and run these. The folder also builds by itself, against an installed weft:
+#   cmake -S docs/examples -B build/examples && cmake --build build/examples
+cmake_minimum_required(VERSION 3.25)
+if(NOT TARGET weft::weft)
+  project(weft_examples LANGUAGES CXX)
+  find_package(weft REQUIRED)
+  enable_testing()
+endif()
+
+# weft_add_example(NAME [ARGUMENTS word...] [LIBRARIES target...] [PRINTS regex])
+# Builds NAME.cpp as example_NAME. Its test passes if it exits with 0 and prints the regex.
+function(weft_add_example name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "PRINTS" "ARGUMENTS;LIBRARIES")
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE weft::weft ${arg_LIBRARIES})
+  # Given a regex, CTest ignores the exit status, so the shell prints it.
+  add_test(NAME example.${name}
+           COMMAND sh -c [["$@"; echo "exit status $?"]] sh $<TARGET_FILE:example_${name}> ${arg_ARGUMENTS})
+  set_tests_properties(example.${name} PROPERTIES LABELS core TIMEOUT 300
+                       PASS_REGULAR_EXPRESSION "${arg_PRINTS}.*exit status 0\n$")
+endfunction()
+
+weft_add_example(duplicates ARGUMENTS ${CMAKE_CURRENT_BINARY_DIR}/copies PRINTS
+  "^comparing 3 files\n[^\n]*/a\"\n[^\n]*/inner/c\"\n\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/copies/a "same")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/copies/b "sane")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/copies/inner/c "same")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/copies/inner/d "longer")
+find_package(Boost 1.81 CONFIG REQUIRED)
+weft_add_example(echo_server LIBRARIES Boost::headers
+                 PRINTS "^5000 of 5000 open connections were echoed\n")
