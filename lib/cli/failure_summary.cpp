@@ -58,7 +58,11 @@ std::string failure_summary(const batch::Summary& summary, const Settings& setti
   std::string text = absl::StrCat("weft: ", progress.failed, " of ",
                                   job_count(progress.total.value_or(progress.done())), " failed");
   if (progress.skipped > 0) absl::StrAppend(&text, ", ", progress.skipped, " skipped");
-  if (summary.halt_status) text += ", and --halt ended the run";
+  if (!summary.complete) {
+    text += summary.halt_status ? "; --halt ended the run" : "; the run ended early";
+    if (progress.total > progress.done())
+      absl::StrAppend(&text, " with ", *progress.total - progress.done(), " unfinished");
+  }
   text += '\n';
   const std::size_t shown = std::min(failures.size(), kFailuresShown);
   for (std::size_t i = 0; i < shown; ++i) {
