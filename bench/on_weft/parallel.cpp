@@ -4,14 +4,15 @@
 namespace bench::on_weft {
 namespace {
 
-long fib(long n) {
+long plain_fib(long n) {
   if (n < 2) return n;
-  const auto [a, b] = weft::fork_join([n] { return fib(n - 1); }, [n] { return fib(n - 2); });
+  const auto [a, b] =
+      weft::fork_join([n] { return plain_fib(n - 1); }, [n] { return plain_fib(n - 2); });
   return a + b;
 }
 
 weft::Coro<Sample> fib_fork_join(Request request) {
-  co_return time_rounds(request, [&] { return fib(request.size); });
+  co_return time_rounds(request, [&] { return plain_fib(request.size); });
 }
 
 constexpr auto kForkJoin = [](const auto&... parts) { weft::fork_join(parts...); };
