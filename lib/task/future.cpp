@@ -47,10 +47,12 @@ void break_promise(FutureState& state) noexcept {
 }
 
 bool FutureWait::enlist(TaskState& task) noexcept {
+  if (future_ == &task) [[unlikely]] {
+    failure = Failure::of(std::logic_error("weft: a task cannot await itself"));
+    return false;
+  }
   return future_->listen(task, FutureState::Order::kAny);
 }
-
-void FutureWait::refuse_self() { throw std::logic_error("weft: a task cannot await itself"); }
 
 // As in asyncio, a cancel that arrives after the future is done replaces its result, unless that
 // is a cancellation already.

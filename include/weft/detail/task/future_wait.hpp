@@ -25,10 +25,9 @@ T read_value(FutureState& future, bool last_reader = false) {
 /// Waits for a future, to which it forwards a cancel.
 class FutureWait : public Wait {
  public:
-  /// Throws: std::logic_error if a task awaits itself.
+  /// A task that awaits itself fails with std::logic_error: as in asyncio, on its next turn.
   bool start(Resumer next) {
     if (future_->published() && !should_cooperate()) return false;
-    if (future_ == running.strand->task) refuse_self();
     if (!kept_) kept_ = Ref<FutureState>::share(future_);
     return suspend(next);
   }
@@ -56,7 +55,6 @@ class FutureWait : public Wait {
 
  private:
   [[nodiscard]] bool enlist(TaskState& task) noexcept override;
-  [[noreturn]] static void refuse_self();
   [[nodiscard]] Failure take_interruption() noexcept;
 
   FutureState* future_;
