@@ -25,12 +25,14 @@ Generator<ValueOrVoid<T>> run_map(std::shared_ptr<MapFeed> feed, std::size_t lim
   Mapping mapping(std::move(feed), limit, ordered);
   Failure cause;
   try {
-    for (bool wanted = true; wanted;) {
+    for (;;) {
       const Outcome<AnyFuture> done = co_await settle(mapping.next());
       cause = done.failure();
       if (cause || !done.value()) break;
       ValueOrVoid<T> result = value_or_void<T>(done.value());
-      wanted = co_yield Offer<ValueOrVoid<T>>{&result};
+      const Offer<ValueOrVoid<T>> offer{&result};
+      const bool wanted = co_yield offer;
+      if (!wanted) break;
     }
   } catch (...) {
     cause = Failure::current();

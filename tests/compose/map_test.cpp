@@ -158,13 +158,13 @@ TEST_P(Maps, AcloseAwaitsTheCallsOfAnInnerMapToo) {
 TEST_P(Maps, DroppingOneCancelsCallsThatKeepTheirFunctionAndItem) {
   Lingerer call(/*held=*/true);
   std::string seen;
-  auto results = map(std::vector<std::string>{"", std::string(40, 'a')}, 2,
-                     [&, tail = std::string(40, 'b')](const std::string& item) -> Coro<int> {
-                       if (item.empty()) co_return co_await once(call.started, give(0));
-                       static_cast<void>(co_await settle(call.run()));
-                       seen = item + tail;
-                       co_return 1;
-                     });
+  auto function = [&, tail = std::string(40, 'b')](const std::string& item) -> Coro<int> {
+    if (item.empty()) co_return co_await once(call.started, give(0));
+    static_cast<void>(co_await settle(call.run()));
+    seen = item + tail;
+    co_return 1;
+  };
+  auto results = map(std::vector<std::string>{"", std::string(40, 'a')}, 2, moved(function));
   EXPECT_EQ(run(results.next()), 0);
   results = {};
   run(call.cleaning.wait());

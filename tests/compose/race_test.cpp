@@ -78,11 +78,11 @@ TEST_P(Races, AnEntrantThatCannotStartLeavesNoOtherRunning) {
 }
 
 TEST_P(Races, KeepAClosureAlive) {
-  const std::string text = run(race([text = std::string(40, 'a')]() -> Coro<std::string> {
+  auto entrant = [text = std::string(40, 'a')]() -> Coro<std::string> {
     co_await yield_now();
     co_return text;
-  }));
-  EXPECT_EQ(text, std::string(40, 'a'));
+  };
+  EXPECT_EQ(run(race(moved(entrant))), std::string(40, 'a'));
 }
 
 }  // namespace

@@ -213,13 +213,15 @@ TEST_P(Groups, InOneChildOfAGatherCancelNeitherItsSiblingNorItsParent) {
 
 TEST_P(Groups, KeepTheClosuresOfTheBodyAndOfChildrenAlive) {
   std::string seen;
-  run(task_group([&seen, outer = std::string(40, 'a')](TaskGroup& group) -> Coro<> {
-    group.create_task([&, inner = std::string(40, 'b')]() -> Coro<> {
+  auto body = [&seen, outer = std::string(40, 'a')](TaskGroup& group) -> Coro<> {
+    auto child = [&, inner = std::string(40, 'b')]() -> Coro<> {
       co_await yield_now();
       seen = outer + inner;
-    });
+    };
+    group.create_task(moved(child));
     co_return;
-  }));
+  };
+  run(task_group(moved(body)));
   EXPECT_EQ(seen, std::string(40, 'a') + std::string(40, 'b'));
 }
 

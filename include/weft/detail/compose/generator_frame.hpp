@@ -126,7 +126,7 @@ template <class T>
 class GeneratorPromise : public AwaitingFrame {
   template <bool kThrows>
   struct Pause : std::suspend_always {
-    auto await_resume() const {
+    std::conditional_t<kThrows, void, bool> await_resume() const {
       const bool closing = static_cast<Step*>(frame->slot)->closing;
       if constexpr (!kThrows) {
         return !closing;
