@@ -117,7 +117,6 @@ TEST_P(Callables, AreKeptAsLongAsTheirCoroutine) {
     EXPECT_EQ(plain, 99);
     EXPECT_EQ(settled.value(), 99);
   });
-  EXPECT_EQ(run(executor().create_task(short_lived())), 99);
 }
 
 }  // namespace

@@ -82,10 +82,11 @@ TEST_P(Cancels, AreWithdrawnByAsManyUncancels) {
 TEST(LoopCancels, KeepAnUnstartedTaskFromRunning) {
   const Loop loop;
   const auto token = std::make_shared<int>();
-  const Task<> task = loop.create_task([token]() -> Coro<> {
+  auto never = [kept = token]() -> Coro<> {
     ADD_FAILURE();
     co_return;
-  });
+  };
+  const Task<> task = loop.create_task(moved(never));
   EXPECT_TRUE(task.cancel());
   EXPECT_FALSE(task.done());
   EXPECT_THROW(loop.run(task), CancelledError);

@@ -22,10 +22,11 @@ TEST_P(Tasks, HaveAGivenOrADistinctName) {
 
 TEST_P(Tasks, RunToTheirEndWithoutAHandle) {
   const Promise<int> end;
-  executor().create_task([&, text = std::string(50, 'x')]() -> Coro<> {
+  auto measure = [&, text = std::string(50, 'x')]() -> Coro<> {
     co_await sleep(1ms);
     end.set_result(static_cast<int>(text.rfind('x')));
-  });
+  };
+  executor().create_task(moved(measure));
   EXPECT_EQ(run(end.get_future()), 49);
 }
 
