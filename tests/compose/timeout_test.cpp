@@ -126,6 +126,15 @@ TEST(PoolTimeouts, FireUnderATreeOfGathers) {
   }
 }
 
+TEST(PoolTimeouts, ReachALoneTaskWhoseAwaitsAreAlwaysReady) {
+  const Promise<> promise;
+  promise.set_result();
+  const auto never_wait = [&promise]() -> Coro<> {
+    for (const Future<> ready = promise.get_future();;) co_await ready;
+  };
+  EXPECT_THROW(Pool({.workers = 1}).run(wait_for(never_wait, 1ms)), TimeoutError);
+}
+
 WEFT_SUITE(Waits);
 
 using IntTasks = std::vector<Task<int>>;

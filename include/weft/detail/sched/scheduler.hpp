@@ -173,11 +173,4 @@ class SchedulerScope : public Pinned {
 /// Throws: std::logic_error, naming `caller`, if this thread is running a scheduler.
 void check_may_block(const char* caller);
 
-/// For an await that did not need to wait: true now and then if it should yield all the same, so
-/// that a task whose awaits are always ready starves nobody. Never true on a loop.
-[[nodiscard]] inline bool should_cooperate() noexcept {
-  return thread_state.serial == nullptr && --thread_state.budget < 0 &&
-         thread_state.scheduler->should_yield();
-}
-
 }  // namespace weft::detail

@@ -160,7 +160,4 @@ class ChildTask final : public TaskState {
   return reinterpret_cast<std::uintptr_t>(outermost->slot);
 }
 
-/// Whether a cancel is on its way to `strand`: pending on its task, or on one that it is nested in.
-[[nodiscard]] bool cancel_is_due(const Strand* strand) noexcept;
-
 }  // namespace weft::detail

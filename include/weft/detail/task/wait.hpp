@@ -2,6 +2,7 @@
 
 #include <weft/detail/sched/memory.hpp>
 #include <weft/detail/sched/ref.hpp>
+#include <weft/detail/sched/scheduler.hpp>
 #include <weft/detail/task/blocker.hpp>
 #include <weft/detail/task/frame.hpp>
 
@@ -40,6 +41,17 @@ struct Running {
 };
 
 WEFT_THREAD_LOCAL Running running{};
+
+/// Whether a cancel is on its way to `strand`: pending on its task, or on one that it is nested in.
+[[nodiscard]] bool cancel_is_due(const Strand* strand) noexcept;
+
+/// For an await that did not need to wait: true now and then if it should yield all the same, so
+/// that a task whose awaits are always ready starves nobody and can be cancelled. Never true on a
+/// loop.
+[[nodiscard]] inline bool should_cooperate() noexcept {
+  return thread_state.serial == nullptr && --thread_state.budget < 0 &&
+         (thread_state.scheduler->should_yield() || cancel_is_due(running.strand));
+}
 
 /// The one way to suspend: park the task until it is woken, with a hook to undo the wait if a
 /// cancel comes first.
