@@ -29,3 +29,14 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/copies/inner/d "longer")
 find_package(Boost 1.81 CONFIG REQUIRED)
 weft_add_example(echo_server LIBRARIES Boost::headers
                  PRINTS "^5000 of 5000 open connections were echoed\n")
+
+weft_add_example(actors PRINTS "10000 accounts hold 1000000 after 100000 transfers")
+# The hashes are FNV-1a's published values for these two texts.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/texts/first "a")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/texts/inner/second "foobar")
+weft_add_example(hash_files ARGUMENTS ${CMAKE_CURRENT_BINARY_DIR}/texts
+                 PRINTS "^af63dc4c8601ec8c .*/first.*85944171f73967e8 .*/inner/second")
+weft_add_example(replicas PRINTS
+  "^near at 20 ms\nfar at 80 ms\nno answer in 100 ms\nboth failed at 30 ms\n")
+weft_add_example(retry PRINTS
+  "^attempt 1 at 0 s\nattempt 2 at 1 s\nattempt 3 at 8 s\nattempt 4 at 12 s\ngot 42\n")
