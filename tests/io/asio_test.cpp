@@ -67,9 +67,10 @@ TEST_P(Asio, ThrowsALeadingErrorUnlessAskedForATuple) {
     const auto outcome =
         co_await settle(network.far.async_read_some(asio::buffer(space), use_weft));
     EXPECT_EQ(error_of(outcome), std::error_code(make_error_code(asio::error::eof)));
+    // Not `far` again: Asio may never answer a read after the one that met the end.
     const auto [error, size] =
-        co_await network.far.async_read_some(asio::buffer(space), asio::as_tuple(use_weft));
-    EXPECT_EQ(error, asio::error::eof);
+        co_await network.near.async_read_some(asio::buffer(space), asio::as_tuple(use_weft));
+    EXPECT_EQ(error, asio::error::bad_descriptor);
     EXPECT_EQ(size, 0);
     EXPECT_EQ(co_await asio::co_spawn(network.context, halve(8), use_weft), 4);
     EXPECT_THROW(co_await asio::co_spawn(network.context, halve(7), use_weft), std::range_error);

@@ -66,6 +66,8 @@ TEST(SignalSet, RefusesWhatCannotBeCaughtAndChangesNothing) {
   }
 }
 
+// ThreadSanitizer holds signals back in the child of a fork() among threads.
+#ifndef WEFT_UNDER_TSAN
 TEST(SignalSet, DoesNotHearTheSignalsOfAForkedChild) {
   const SignalSet signals{SIGUSR1, SIGUSR2};
   const pid_t child = fork();
@@ -76,6 +78,7 @@ TEST(SignalSet, DoesNotHearTheSignalsOfAForkedChild) {
   raise_here(SIGUSR2);
   EXPECT_EQ(weft::run(signals.next()), SIGUSR2);
 }
+#endif
 
 TEST(CancelOnSignal, IsOffByDefault) {
   const auto original = handler_of(SIGTERM);
