@@ -2,6 +2,7 @@
 
 #include <type_traits>
 #include <utility>
+#include <weft/detail/compose/proxy_wait.hpp>
 #include <weft/promise.hpp>
 #include <weft/task.hpp>
 
@@ -27,32 +28,62 @@ void mirror(FutureState& inner, FutureState& outer) noexcept {
   }
 }
 
+/// A future that ends as `inner` does, and whose cancel leaves `inner` alone.
+template <class T>
+[[nodiscard]] AnyFuture protect(AnyFuture inner) {
+  if (inner.done()) return inner;
+  Promise<T> promise;
+  AnyFuture outer = promise.get_future();
+  CallbackId link = inner.add_done_callback([promise = std::move(promise)](AnyFuture& done) {
+    mirror<T>(done.state(), promise.get_future().state());
+  });
+  // Or a long-lived future would grow with each waiter that gives up.
+  outer.add_done_callback(
+      [inner = std::move(inner), link = std::move(link)] { inner.remove_done_callback(link); });
+  return outer;
+}
+
+struct ShieldEnds {
+  AnyFuture inner;
+  AnyFuture outer;
+};
+
+template <class T>
+class ShieldOperation final : ShieldEnds, public ProxyWait<T> {
+ public:
+  template <class Lazy>
+  explicit ShieldOperation(Lazy&& shield)
+      : ShieldEnds(start_ends(std::forward<Lazy>(shield))),
+        ProxyWait<T>({&outer, "a shield", {&inner, 1}}) {}
+
+ private:
+  template <class Lazy>
+  static ShieldEnds start_ends(Lazy&& shield) {
+    static_assert(!std::is_reference_v<Lazy>,
+                  "weft: this awaitable runs only once; write std::move");
+    const AnyFuture started = ensure_future(std::move(shield.awaitable_));
+    return {started, protect<T>(started)};
+  }
+};
+
 template <class A>
 class [[nodiscard("a shield does nothing until it is awaited or given to ensure_future")]] Shield {
   using T = ValueOf<A>;
 
  public:
-  using Operation = FutureOperation<T>;
+  using Operation = ShieldOperation<T>;
 
   explicit Shield(A&& awaitable) : awaitable_(std::move(awaitable)) {}
   Shield(Shield&&) noexcept = default;
   Shield& operator=(Shield&&) noexcept = default;
 
   [[nodiscard]] Ref<FutureState> into_state() && {
-    AnyFuture inner = ensure_future(std::move(awaitable_));
-    if (inner.done()) return std::move(inner).into_state();
-    Promise<T> promise;
-    AnyFuture outer = promise.get_future();
-    CallbackId link = inner.add_done_callback([promise = std::move(promise)](AnyFuture& done) {
-      mirror<T>(done.state(), promise.get_future().state());
-    });
-    // Or a long-lived future would grow with each waiter that gives up.
-    outer.add_done_callback(
-        [inner = std::move(inner), link = std::move(link)] { inner.remove_done_callback(link); });
-    return std::move(outer).into_state();
+    return protect<T>(ensure_future(std::move(awaitable_))).into_state();
   }
 
  private:
+  friend Operation;
+
   A awaitable_;
 };
 

@@ -21,6 +21,7 @@ class ArenaCall : public Offload {
   using Setting = tbb::task_arena*;
 
   bool start(Resumer next) {
+    if (post_if_simulated()) return suspend(next);
     arena_.enqueue([this] {
       // Algorithms that start inside a task of this group are cancelled with it.
       tbb::task_group{group_}.run_and_wait([this] { run(); });

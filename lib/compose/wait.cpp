@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 #include <stdexcept>
+#include <weft/detail/compose/proxy_wait.hpp>
 #include <weft/executor.hpp>
 #include <weft/promise.hpp>
 #include <weft/uncancellable.hpp>
@@ -66,7 +67,11 @@ Coro<> wait_until(std::vector<AnyFuture> futures, WaitOptions options) {
             progress->waiter.set_result();
         }));
   }
-  co_await propagate(progress->waiter.get_future());
+  const bool needs_all = options.timeout.endless() &&
+                         (options.return_when == ReturnWhen::kAllCompleted || futures.size() == 1);
+  AnyFuture ended = progress->waiter.get_future();
+  const std::span<const AnyFuture> needed(futures.data(), needs_all ? futures.size() : 0);
+  co_await propagate(ProxyWait<void>::Description{&ended, "a wait", needed});
 }
 
 Coro<> cancel_and_wait(AnyFuture future, bool may_borrow) {

@@ -5,7 +5,8 @@
 namespace weft::detail {
 namespace {
 
-/// A job's delay is at most 2 to this power, times the number of ready jobs.
+/// A job's delay is the number of ready jobs plus about 2 to this power, at most. A product would
+/// let a growing tree of tasks outrun the timeout that is to stop it.
 constexpr std::uint64_t kLargestDelayMagnitude = 10;
 
 /// Delays are counted in parts of a step, so that ties, which go to the older job, are rare.
@@ -13,6 +14,9 @@ constexpr std::uint64_t kPartsOfAStep = 64;
 
 /// At least one in 2 to this power of the awaits that are ready yields.
 constexpr std::uint64_t kLargestYieldMagnitude = 4;
+
+/// The straggler is one of the first jobs, fewer than 2 to this power.
+constexpr std::uint64_t kLargestStragglerMagnitude = 14;
 
 /// In lumps, so that a program that does less than this between its sleeps sees exact times.
 constexpr std::uint64_t kStepsPerCreep = 1000;
@@ -24,7 +28,10 @@ SimulatedPool::SimulatedPool(std::uint64_t seed)
     : Scheduler(1),
       random_(seed),
       delay_magnitudes_(1 + random_() % (kLargestDelayMagnitude + 1)),
-      awaits_per_yield_(std::uint64_t{2} << random_() % kLargestYieldMagnitude) {}
+      awaits_per_yield_(std::uint64_t{2} << random_() % kLargestYieldMagnitude) {
+  const std::uint64_t among = std::uint64_t{1} << random_() % kLargestStragglerMagnitude;
+  straggler_ = random_() % among;
+}
 
 bool SimulatedPool::step() noexcept {
   if (disturbed()) collect_handed_in();
@@ -48,8 +55,9 @@ bool SimulatedPool::should_yield() noexcept {
 }
 
 void SimulatedPool::make_ready(Job& job) noexcept {
-  const std::uint64_t longest = (ready_.size() + 1) * kPartsOfAStep
-                                << random_() % delay_magnitudes_;
+  const std::uint64_t magnitude =
+      posted_ == straggler_ ? kLargestDelayMagnitude + 1 : random_() % delay_magnitudes_;
+  const std::uint64_t longest = (ready_.size() + (std::uint64_t{2} << magnitude)) * kPartsOfAStep;
   ready_.push({steps_ * kPartsOfAStep + random_() % longest, posted_++, &job});
 }
 

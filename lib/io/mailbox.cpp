@@ -35,6 +35,11 @@ class Mailbox::Arrival final : public Wait {
     return true;
   }
 
+  [[nodiscard]] Blocker blocker() const noexcept override {
+    const std::lock_guard guard(mailbox_.mutex_);
+    return {.what = "another thread or library", .over = mailbox_.waiter_ == nullptr};
+  }
+
   Mailbox& mailbox_;
 };
 

@@ -96,25 +96,8 @@ class BlockingThreads : public Pinned {
   std::atomic<std::size_t> busy_{0};
 };
 
-/// In a simulation the function is one job among the others, so that the seed decides when it runs.
-struct ThreadCall::Simulated : Job, Cached {
-  explicit Simulated(ThreadCall& owner) noexcept : Job(&take_turn), call(owner) {}
-
-  static void take_turn(Job& job, Fate /*executors wait for the caller*/) noexcept {
-    const std::unique_ptr<Simulated> self(static_cast<Simulated*>(&job));
-    self->call.run();
-    self->call.complete();
-  }
-
-  ThreadCall& call;
-};
-
 bool ThreadCall::start(Resumer next) {
-  if (Scheduler& executor = *thread_state.scheduler; executor.simulated()) {
-    executor.post(*new Simulated(*this));
-    return suspend(next);
-  }
-  BlockingThreads::instance().submit(*this);
+  if (!post_if_simulated()) BlockingThreads::instance().submit(*this);
   // Even if it has ended already, so that every call lets others run and raises a pending cancel.
   return suspend(next);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -20,6 +21,15 @@ class Offload : public Completion {
     context_.run([this] { call(); });
   }
 
+  /// In a simulation, makes the function one job among the others, so that the seed decides when it
+  /// runs, and gives true.
+  [[nodiscard]] bool post_if_simulated() {
+    Scheduler& executor = *thread_state.scheduler;
+    if (!executor.simulated()) return false;
+    executor.post(*new Simulated(*this));
+    return true;
+  }
+
   /// From `interrupt`, before it asks the function to stop. The result may then be partial, so it
   /// is not given even if the cancel is withdrawn.
   void spoil() noexcept { spoilt_.store(true, kRelaxed); }
@@ -32,6 +42,18 @@ class Offload : public Completion {
   }
 
  private:
+  struct Simulated : Job, Cached {
+    explicit Simulated(Offload& owner) noexcept : Job(&take_turn), offload(owner) {}
+
+    static void take_turn(Job& job, Fate /*executors wait for the caller*/) noexcept {
+      const std::unique_ptr<Simulated> self(static_cast<Simulated*>(&job));
+      self->offload.run();
+      self->offload.complete();
+    }
+
+    Offload& offload;
+  };
+
   virtual void call() noexcept = 0;
 
   Context context_ = copy_context();

@@ -38,7 +38,6 @@ class ThreadCall : public Offload {
 
  private:
   friend BlockingThreads;
-  struct Simulated;
 
   bool interrupt(const Failure& reason) noexcept final;
 
