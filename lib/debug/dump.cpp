@@ -57,7 +57,6 @@ std::optional<WaitGraph::Node> inspect(WaitGraph& graph, WaitGraph::Node node, b
     return std::nullopt;
   }
   read_awaits(task, info);
-  graph.add_alias(node);
   const Blocker blocker = task.wait().blocker();
   info.state = blocker.over ? TaskInfo::State::kReady : TaskInfo::State::kWaiting;
   if (blocker.over) return std::nullopt;

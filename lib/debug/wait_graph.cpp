@@ -18,10 +18,6 @@ WaitGraph::WaitGraph(FutureList tasks) : task_count_(tasks.size()) {
   }
 }
 
-void WaitGraph::add_alias(Node parked) {
-  holders_.emplace(reinterpret_cast<std::uintptr_t>(&task(parked).slot()), parked);
-}
-
 WaitGraph::Node WaitGraph::node_of(Ref<FutureState> future) {
   const auto [place, fresh] = futures_.try_emplace(future.get(), nodes_.size());
   if (fresh) nodes_.push_back({.future = std::move(future)});

@@ -39,9 +39,6 @@ class WaitGraph {
     return *nodes_[node].future->as_task();
   }
 
-  /// Records the other identity of a pinned task that is parked; see `running_identity`.
-  void add_alias(Node parked);
-
   /// Records the wait of a pinned task, and gives the node that it waits for, if that is one.
   std::optional<Node> add_wait(Node waiter, const Wait& wait, const Blocker& blocker);
 

@@ -20,8 +20,8 @@ class Waiter : public Wait, Detour {
   /// In `proceed`: whether this was woken, rather than cancelled while it waited.
   [[nodiscard]] bool was_woken() const noexcept { return status_ == Status::kWoken; }
 
-  /// That of the running task, for `Blocker::holder`.
-  [[nodiscard]] Identity identity() const noexcept { return running_identity(next_.frame()); }
+  /// That of the running task, for `Blocker::holder`. A child of a gather gets a task for this.
+  [[nodiscard]] Identity identity() const noexcept { return running_task().identity(); }
 
  protected:
   Waiter() noexcept {}  // NOLINT(modernize-use-equals-default): only a wait fills the fields in.

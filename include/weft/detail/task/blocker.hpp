@@ -9,7 +9,7 @@ namespace weft::detail {
 
 class FutureState;
 
-/// Tells one task from another without keeping it alive; see `running_identity`.
+/// Tells one task from another without keeping it alive; see `TaskState::identity`.
 using Identity = std::uint64_t;
 inline constexpr Identity kNobody = 0;
 

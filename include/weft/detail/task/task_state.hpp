@@ -151,13 +151,4 @@ class ChildTask final : public TaskState {
   return *strand.task;
 }
 
-/// The identity of the task that is running `frame`. A child of a gather that has no task yet is
-/// known, also later, by the address of its result.
-[[nodiscard]] inline Identity running_identity(const Frame& frame) noexcept {
-  if (const TaskState* const task = running.strand->task) return task->identity();
-  const Frame* outermost = &frame;
-  while (outermost->caller) outermost = &outermost->caller.frame();
-  return reinterpret_cast<std::uintptr_t>(outermost->slot);
-}
-
 }  // namespace weft::detail
