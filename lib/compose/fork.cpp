@@ -9,7 +9,19 @@ namespace weft::detail {
 /// A Fork's gather, with the wait of its parent. The values are in the parent's frame.
 class ForkPlan::Join final : public WithSlot<void, GatherState> {
  public:
-  Join(GatherMode mode, std::size_t forked) noexcept : WithSlot(mode, forked) {}
+  Join(GatherMode mode, std::size_t forked, const FutureState* origin = nullptr) noexcept
+      : WithSlot(mode, forked), origin_(static_cast<const Join*>(origin)) {}
+
+  /// Whether a gather further up is stopping, and the cancel is still on its way here. It passes
+  /// from worker to worker as each one leaves its native stack.
+  [[nodiscard]] bool expects_cancel() const noexcept {
+    constexpr int kFarthest = 64;
+    const Join* above = origin_;
+    for (int steps = 0; above != nullptr && steps < kFarthest; ++steps, above = above->origin_) {
+      if (above->stopping()) return !stopping();
+    }
+    return false;
+  }
 
   struct ParentWait final : FutureWait {
     explicit ParentWait(Join& join) noexcept : FutureWait(join) {}
@@ -18,12 +30,14 @@ class ForkPlan::Join final : public WithSlot<void, GatherState> {
 
  private:
   void collect(const Child* /*first*/) override {}
+
+  const Join* origin_;  // It cannot end before this one.
 };
 
 /// Children that have not started, as a job. Whoever takes it from a deque owns it, and them.
-struct ForkPlan::Span : Job, Cached {
+struct ForkPlan::Span : Timer, Cached {
   Span(const ForkPlan& whole, std::uint32_t from, std::uint32_t to) noexcept
-      : Job(&run_apart), plan(whole), first(from), end(to) {}
+      : Timer(&run_apart, Kind::kOrdinary), plan(whole), first(from), end(to) {}
 
   // It was stolen, or left on the deque when its parent suspended.
   static void run_apart(Job& job, Fate /*always runs*/) noexcept {
@@ -34,12 +48,17 @@ struct ForkPlan::Span : Job, Cached {
   void run_here() noexcept {
     const ForkPlan whole = plan;
     Join& gather = whole.shared_state();
+    // Or the workers that a cancel frees would steal ever deeper branches ahead of it.
+    if (gather.expects_cancel() && patience-- > 0) {
+      deadline = thread_state.scheduler->now() + std::chrono::milliseconds(1);
+      return thread_state.scheduler->arm(*this);
+    }
     Strand strand(nullptr, nullptr);
     strand.context = whole.home_->context;
     strand.gather.store(&gather, kRelaxed);
     std::uint32_t started = 0;
     {
-      const RunningScope scope(&strand, strand.context);
+      const RunningScope scope(&strand, strand.context, &gather);
       started = whole.run_spans(this);
     }
     gather.release_holds(started);  // The parent's frame may be gone after this.
@@ -48,6 +67,7 @@ struct ForkPlan::Span : Job, Cached {
   ForkPlan plan;
   std::uint32_t first;
   std::uint32_t end;
+  int patience = 1000;
 };
 
 namespace {
@@ -186,7 +206,7 @@ bool ForkPlan::give_task(Frame* child, Slot<>& result) const noexcept {
 ForkPlan::Join& ForkPlan::shared_state() const noexcept {
   FutureState* existing = home_->gather.load(kAcquire);
   if (existing != nullptr) return static_cast<Join&>(*existing);
-  auto fresh = std::unique_ptr<Join>(new (Essential{}) Join(mode_, count_));
+  auto fresh = std::unique_ptr<Join>(new (Essential{}) Join(mode_, count_, home_->origin));
   const bool first = home_->gather.compare_exchange_strong(existing, fresh.get(), kAcqRel);
   return first ? *fresh.release() : static_cast<Join&>(*existing);
 }

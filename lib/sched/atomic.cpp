@@ -11,6 +11,10 @@ bool prepare_heavy_fence() noexcept {
   return syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
 }
 
+/// The first registration takes a microsecond while the process has one thread, and tens of
+/// milliseconds later on.
+[[maybe_unused]] static const bool kRegisteredEarly = prepare_heavy_fence();
+
 void heavy_fence() noexcept { syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0); }
 
 void back_off(unsigned round) noexcept {

@@ -27,6 +27,7 @@ Job* Worker::search() noexcept {
   handle(events_);
   events_.bell = events_.alarm = false;
   events_.io_count = 0;
+  if (timers.next_deadline() != kNever) run_timers(timers, pool.now());
   for (unsigned looks = naps_ == 0 ? kEagerLooks : kScoutLooks;;) {
     if (Job* const job = take_own_or_handed_in()) return job;
     if (idle_.others_asleep()) return nullptr;

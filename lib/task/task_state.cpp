@@ -171,7 +171,7 @@ Ref<ChildTask> ChildTask::take_over(Strand& strand, Slot<>& result) noexcept {
 
 bool ChildTask::end_first_turn(Strand& strand) noexcept {
   if (running.wait == nullptr) {
-    running.context = &context();
+    const RunningScope adopted(&strand, &context());
     advance(std::exchange(running.resume_at, nullptr));
   }
   strand.task = nullptr;

@@ -165,7 +165,7 @@ TEST_P(Gathers, AlwaysStartAShieldedArgument) {
 }
 
 TEST(RunningTree, StopsWhenCancelledOrWhenASiblingFails) {
-  for (const unsigned workers : {1U, 4U, 8U}) {
+  for (const unsigned workers : {1U, 4U, 64U}) {
     const Pool pool({.workers = workers});
     const Task<long> tree = pool.create_task(fib(80));
     pool.run(sleep(2ms));

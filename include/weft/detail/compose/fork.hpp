@@ -92,6 +92,7 @@ class Fork : Job, public Pinned {
     Strand* const parent = running.strand;
     strand_.outer = parent;
     strand_.context = running.context;
+    strand_.origin = running.origin;
     if (worker == nullptr || self().size() - 1 >= ForkPlan::kLongestRun ||
         --thread_state.budget < 0 || stack_is_deep() || cancel_is_pending(*parent)) [[unlikely]] {
       return start_by_plan(next);

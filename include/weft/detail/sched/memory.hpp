@@ -48,7 +48,7 @@ void free_uncached(void* block) noexcept;
 inline void* allocate_on_miss(std::size_t size) { return allocate_uncached(size); }
 #endif
 
-/// The block is aligned to a cache line if `size` is a multiple of one.
+/// The block is aligned to `kGrain`, and to a cache line if `size` is a multiple of one.
 [[nodiscard]] inline void* allocate(std::size_t size) {
   const std::size_t size_class = (size - 1) / BlockCache::kGrain;
   if (size_class < BlockCache::kClasses) {

@@ -47,17 +47,19 @@ void stop_sharing_context() noexcept;
 /// Makes `strand` and `context` the current ones, for a scope.
 class RunningScope : public Pinned {
  public:
-  RunningScope(Strand* strand, Ref<Bindings>* context) noexcept
+  RunningScope(Strand* strand, Ref<Bindings>* context, const FutureState* origin = nullptr) noexcept
       : strand_(std::exchange(running.strand, strand)),
-        context_(std::exchange(running.context, context)) {}
+        context_(std::exchange(running.context, context)), origin_(std::exchange(running.origin, origin)) {}
   ~RunningScope() {
     running.strand = strand_;
     running.context = context_;
+    running.origin = origin_;
   }
 
  private:
   Strand* strand_;
   Ref<Bindings>* context_;
+  const FutureState* origin_;
 };
 
 }  // namespace weft::detail

@@ -54,11 +54,8 @@ class Frame {
  public:
   Frame() noexcept {}  // NOLINT(modernize-use-equals-default): bind() fills it in.
 
-  // Whole cache lines, so that a stolen frame shares none with its victim's.
-  static void* operator new(std::size_t size) { return allocate(whole_lines(size)); }
-  static void operator delete(void* frame, std::size_t size) noexcept {
-    deallocate(frame, whole_lines(size));
-  }
+  static void* operator new(std::size_t size) { return allocate(size); }
+  static void operator delete(void* frame, std::size_t size) noexcept { deallocate(frame, size); }
 
   /// Must precede the first `resume`.
   void bind(Resumer awaiting, Slot<>& result) noexcept {
@@ -92,15 +89,11 @@ class Frame {
   /// Aborts if g++ 12 has laid the frame out wrongly.
   void check_layout() noexcept {
 #if !defined(__clang__) && __GNUC__ < 13
-    if (reinterpret_cast<std::uintptr_t>(handle().address()) % kCacheLine != 0) refuse_layout();
+    if (reinterpret_cast<std::uintptr_t>(handle().address()) % BlockCache::kGrain != 0) refuse_layout();
 #endif
   }
 
  private:
-  static constexpr std::size_t whole_lines(std::size_t size) noexcept {
-    return (size + kCacheLine - 1) / kCacheLine * kCacheLine;
-  }
-
   [[noreturn]] static void refuse_layout() noexcept;
 };
 

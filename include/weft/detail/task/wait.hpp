@@ -25,14 +25,17 @@ struct Strand {
   Atomic<FutureState*> gather{nullptr};
   /// The strand that this one is nested in and is cancelled with, if any.
   Strand* outer;
-  /// For a gather: its parent's context.
+  // For a gather: `Running::context` and `Running::origin` as its parent had them.
   Ref<Bindings>* context;
+  const FutureState* origin;
 };
 
 struct Running {
   Strand* strand;  // Null in a callback and on a plain thread.
   /// Where the current context is kept; null for the thread's own.
   Ref<Bindings>* context;
+  /// The gather whose children this thread took from a deque, if that is what it is running.
+  const FutureState* origin;
 
   // Set from a suspension until its task has unwound the native stack.
   Resumer resume_at;
