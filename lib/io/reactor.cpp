@@ -15,7 +15,7 @@ namespace {
 /// Passes each event to its descriptor's watchpoint, which it finds without a lock.
 class Reactor final : public Poller::Client {
  public:
-  explicit Reactor(const Poller& poller) : epoll_(poller.descriptor()) {}
+  explicit Reactor(const Poller& poller) : epoll_(poller.io_set()) {}
 
   Watchpoint& at(int descriptor) {
     if (const auto known = table_.find(descriptor); known != table_.end()) return *known->second;

@@ -21,6 +21,8 @@ constexpr unsigned kNapDoublings = 3;
 
 constexpr unsigned kQuietNapsBeforeSleep = 4;
 
+constexpr unsigned kIoStreakBeforeMuting = 2;
+
 }  // namespace
 
 Job* Worker::search() noexcept {
@@ -45,6 +47,27 @@ Job* Worker::take_own_or_handed_in() noexcept {
   return job;
 }
 
+// A worker that finds I/O whenever it runs out of jobs needs no help with it, and to wake a sleeper
+// for each event costs more than the event. So it mutes the poller. I/O is then like a queued job:
+// there is a scout, which unmutes if nobody polls during its nap, and nobody sleeps without
+// unmuting.
+Job* Worker::take_fresh_io() noexcept {
+  if (!forks.empty() || pool.has_handed_in()) return nullptr;
+  Poller& poller = pool.poller();
+  poller.poll_io(events_);
+  poller.dispatch(events_);
+  io_streak_ = std::exchange(events_.io_count, 0) > 0 ? io_streak_ + 1 : 0;
+  Job* const job = ready.pop();
+  if (job == nullptr) {
+    poller.mute(false);
+  } else if (io_streak_ >= kIoStreakBeforeMuting && !poller.muted()) {
+    poller.mute(true);
+    // Second, so that a scout that retires either sees the muting, or is called back.
+    if (idle_.claim_bell()) ring();
+  }
+  return job;
+}
+
 bool Worker::stopping() const noexcept { return pool.stopping() && !pool.has_handed_in(); }
 
 bool Worker::quiet() const noexcept { return quiet_naps_ >= kQuietNapsBeforeSleep; }
@@ -58,7 +81,10 @@ bool Worker::work_anywhere() const noexcept {
 bool Worker::work_handed_in() const noexcept { return pool.has_handed_in(); }
 
 bool Worker::nap() noexcept {
-  pool.poller().wait_at_most(events_, kFirstNap * (1U << std::min(naps_, kNapDoublings)));
+  Poller& poller = pool.poller();
+  const unsigned polls = poller.muted_polls();
+  poller.wait_at_most(events_, kFirstNap * (1U << std::min(naps_, kNapDoublings)));
+  if (poller.muted() && poller.muted_polls() == polls) poller.mute(false);
   ++naps_;
   ++quiet_naps_;
   return events_.bell;
@@ -66,6 +92,7 @@ bool Worker::nap() noexcept {
 
 bool Worker::sleep() noexcept {
   tallies.sleeps.add();
+  pool.poller().mute(false);
   pool.poller().wait(events_);
   naps_ = quiet_naps_ = 0;
   thread_state.budget = allowance_ = 1;  // The next jobs may be nothing like the last.

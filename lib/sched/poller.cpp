@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::uint64_t kBellToken = Poller::kFirstReservedToken;
 constexpr std::uint64_t kAlarmToken = Poller::kFirstReservedToken + 1;
+constexpr std::uint64_t kIoSetToken = Poller::kFirstReservedToken + 2;
 
 timespec to_timespec(std::chrono::nanoseconds length) noexcept {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(length);
@@ -27,12 +28,37 @@ void watch_edges(const Descriptor& epoll, const Descriptor& source, std::uint64_
 
 }  // namespace
 
-Poller::Poller()
+Poller::Poller(bool mutable_io)
     : epoll_(checked(epoll_create1(EPOLL_CLOEXEC), "epoll_create1")),
       bell_(checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd")),
       alarm_(checked(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "timerfd_create")) {
   watch_edges(epoll_, bell_, kBellToken);
   watch_edges(epoll_, alarm_, kAlarmToken);
+  if (!mutable_io) return;
+  io_ = Descriptor(checked(epoll_create1(EPOLL_CLOEXEC), "epoll_create1"));
+  watch_edges(epoll_, io_, kIoSetToken);
+}
+
+void Poller::change_muting(bool on) noexcept {
+  const std::lock_guard guard(muting_mutex_);
+  if (muted_.exchange(on) != on) watch_io(!on);
+}
+
+/// Turning it on is an edge if any I/O is waiting.
+void Poller::watch_io(bool on) noexcept {
+  epoll_event event{.events = on ? EPOLLIN | EPOLLET : EPOLLET, .data = {.u64 = kIoSetToken}};
+  epoll_ctl(epoll_.get(), EPOLL_CTL_MOD, io_.get(), &event);
+}
+
+void Poller::poll_io(Events& events) noexcept {
+  const int capacity = static_cast<int>(events.io.size());
+  events.io_count = std::max(epoll_wait(io_set(), events.io.data(), capacity, 0), 0);
+  if (muted()) {
+    muted_polls_.store(muted_polls() + 1, std::memory_order_relaxed);
+  } else if (io_ && events.io_count == events.io.size()) {
+    const std::lock_guard guard(muting_mutex_);
+    watch_io(!muted());  // For what did not fit.
+  }
 }
 
 void Poller::ring() noexcept { eventfd_write(bell_.get(), 1); }
@@ -55,15 +81,19 @@ void Poller::wait_at_most(Events& events, std::chrono::microseconds limit) noexc
 void Poller::collect(Events& events, int timeout_ms) noexcept {
   const int capacity = static_cast<int>(events.io.size());
   const int count = epoll_wait(epoll_.get(), events.io.data(), capacity, timeout_ms);
+  bool io_set_is_ready = false;
   for (const epoll_event& event : std::span(events.io.data(), std::max(count, 0))) {
     if (event.data.u64 == kBellToken) {
       events.bell = true;
     } else if (event.data.u64 == kAlarmToken) {
       events.alarm = true;
+    } else if (event.data.u64 == kIoSetToken) {
+      io_set_is_ready = true;
     } else {
       events.io[events.io_count++] = event;
     }
   }
+  if (io_set_is_ready) poll_io(events);
 }
 
 void Poller::dispatch(const Events& events) noexcept {

@@ -19,7 +19,7 @@ namespace weft::detail {
 /// Several threads may wait at once, and the kernel wakes one of them for each event.
 class Poller : public Pinned {
  public:
-  /// Receives the events of the descriptors that it adds to `descriptor()`, on any waiting thread.
+  /// Receives the events of the descriptors that it adds to `io_set()`, on any waiting thread.
   /// It runs no user code, since it may be called in the middle of a task.
   struct Client {
     virtual ~Client() = default;
@@ -27,7 +27,7 @@ class Poller : public Pinned {
   };
 
   /// A client's `epoll_data::u64` values are below this.
-  static constexpr std::uint64_t kFirstReservedToken = ~std::uint64_t{1};
+  static constexpr std::uint64_t kFirstReservedToken = ~std::uint64_t{2};
 
   /// What ended a wait.
   struct Events {
@@ -37,7 +37,8 @@ class Poller : public Pinned {
     std::array<epoll_event, 128> io;
   };
 
-  Poller();
+  /// If `mutable_io`, I/O has an epoll set of its own inside the main one, and `mute` works.
+  explicit Poller(bool mutable_io = false);
 
   /// Rings that nobody has heard yet count as one.
   void ring() noexcept;
@@ -48,6 +49,22 @@ class Poller : public Pinned {
   void wait(Events& events) noexcept { collect(events, -1); }
   void poll(Events& events) noexcept { collect(events, 0); }
   void wait_at_most(Events& events, std::chrono::microseconds limit) noexcept;
+
+  /// Looks for I/O alone, muted or not.
+  void poll_io(Events& events) noexcept;
+
+  /// While muted, I/O wakes nobody, and only `poll_io` finds it. Sequentially consistent.
+  void mute(bool on) noexcept {
+    if (muted() != on) change_muting(on);
+  }
+  [[nodiscard]] bool muted() const noexcept { return muted_.load(); }
+
+  /// Changes with each `poll_io` while muted.
+  [[nodiscard]] unsigned muted_polls() const noexcept {
+    return muted_polls_.load(std::memory_order_relaxed);
+  }
+
+  [[nodiscard]] int io_set() const noexcept { return io_ ? io_.get() : epoll_.get(); }
 
   /// Gives the I/O among `events` to the client.
   void dispatch(const Events& events) noexcept;
@@ -68,11 +85,17 @@ class Poller : public Pinned {
 
  private:
   void collect(Events& events, int timeout_ms) noexcept;
+  void change_muting(bool on) noexcept;
+  void watch_io(bool on) noexcept;
 
   Descriptor epoll_;
+  Descriptor io_;
   Descriptor bell_;
   Descriptor alarm_;
   std::atomic<Client*> client_{nullptr};
+  std::mutex muting_mutex_;
+  std::atomic<bool> muted_{false};
+  std::atomic<unsigned> muted_polls_{0};
   std::mutex client_mutex_;
   std::unique_ptr<Client> owned_client_;
 };

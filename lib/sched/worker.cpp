@@ -49,7 +49,8 @@ void Worker::work() noexcept {
   for (;;) {
     Job* job = ready.pop();
     if (job == nullptr) [[unlikely]] {
-      job = idle_.wait_for_work(*this);
+      if (pool.workers() > 1 && pool.poller().has_client()) job = take_fresh_io();
+      if (job == nullptr) job = idle_.wait_for_work(*this);
       if (job == nullptr) break;
       naps_ = quiet_naps_ = 0;
     }
@@ -114,10 +115,12 @@ void Worker::do_chores() noexcept {
     if (job == nullptr) break;
     offer(ready, *job);
   }
-  if (pool.poller().has_client() && now - last_poll_ > kPollInterval && idle_.sleepers() == 0) {
+  if (pool.poller().has_client() && now - last_poll_ > kPollInterval &&
+      (idle_.sleepers() == 0 || pool.poller().muted())) {
     last_poll_ = now;
     Poller::Events events;
     pool.poller().poll(events);
+    if (events.io_count == 0 && pool.poller().muted()) pool.poller().poll_io(events);
     if (events.bell && (idle_.pass_on_bell() || pool.stopping())) ring();
     handle(events);
   }

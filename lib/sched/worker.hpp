@@ -51,6 +51,7 @@ class Worker final : public WorkerQueues {
   void refill_budget(TimePoint now) noexcept;
   void handle(const Poller::Events& events) noexcept;
   [[nodiscard]] Job* take_own_or_handed_in() noexcept;
+  [[nodiscard]] Job* take_fresh_io() noexcept;
 
   // What Idle::wait_for_work asks of its host.
   [[nodiscard]] Job* search() noexcept;
@@ -76,6 +77,7 @@ class Worker final : public WorkerQueues {
 
   unsigned naps_ = 0;        // Since this worker last had a job.
   unsigned quiet_naps_ = 0;  // Since it last saw another one's queues move.
+  unsigned io_streak_ = 0;   // How often in a row it ran out of jobs and found I/O waiting.
   Poller::Events events_;    // From the last wait, handled by the next search.
 };
 

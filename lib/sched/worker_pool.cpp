@@ -15,7 +15,9 @@ namespace {
 }  // namespace
 
 WorkerPool::WorkerPool(unsigned workers)
-    : Scheduler(workers), idle_(workers, workers > 1 && prepare_heavy_fence()) {
+    : Scheduler(workers),
+      poller_(workers > 1),
+      idle_(workers, workers > 1 && prepare_heavy_fence()) {
   for (unsigned lane = 1; lane <= workers; ++lane) {
     team_.push_back(std::make_unique<Worker>(*this, idle_, lane));
   }
