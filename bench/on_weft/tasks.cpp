@@ -39,7 +39,7 @@ struct Ball {
 weft::Coro<long> return_balls(weft::Future<Ball> incoming, long times) {
   long woken = 0;
   for (; woken < times; ++woken) {
-    Ball ball = co_await incoming;
+    Ball ball = co_await std::move(incoming);  // Used up, as the peer's receiver is.
     weft::Promise<Ball> next;
     incoming = next.get_future();
     ball.reply.set_result(Ball{std::move(next)});

@@ -16,6 +16,12 @@ class Grain : public Pinned {
   explicit Grain(std::uint64_t items) noexcept;
 
   [[nodiscard]] std::uint64_t get() const noexcept { return grain_.load(kRelaxed); }
+
+  /// A piece far below the grain says little about it, and the largest grain needs no defence.
+  [[nodiscard]] bool wants_timing(std::uint64_t items) const noexcept {
+    const std::uint64_t grain = get();
+    return grain < largest_ && 4 * items > grain;
+  }
   void learn(std::uint64_t items, TimePoint start) noexcept;
 
   /// Pieces after a failure are skipped. Those before it run, since theirs would be the leftmost.
@@ -43,6 +49,7 @@ T reduce_halves(std::uint64_t first, std::uint64_t last, Grain& grain, Piece& pi
     return combine(std::move(left), std::move(right));
   }
   try {
+    if (!grain.wants_timing(last - first)) return piece(first, last);
     const TimePoint start = TimePoint::clock::now();
     T result = piece(first, last);
     grain.learn(last - first, start);

@@ -8,8 +8,11 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Long enough to hide a fork and two clock readings; short enough to share out evenly.
-constexpr auto kShortestPiece = 8us;
+constexpr auto kShortestPiece = 16us;
 constexpr auto kLongestPiece = 64us;
+
+/// Added to each timing, which bounds how fast the grain grows.
+constexpr auto kLeastElapsed = 200ns;
 
 /// However cheap the items so far, later ones may not be.
 constexpr std::uint64_t kFewestPiecesPerWorker = 8;
@@ -72,7 +75,10 @@ Grain::Grain(std::uint64_t items) noexcept
 void Grain::learn(std::uint64_t items, TimePoint start) noexcept {
   const auto elapsed = TimePoint::clock::now() - start;
   std::uint64_t better = get();
-  if (elapsed < kShortestPiece) better = std::max(better, std::min(4 * items, largest_));
+  if (elapsed < kShortestPiece) {
+    const auto growth = static_cast<std::uint64_t>(2 * kShortestPiece / (elapsed + kLeastElapsed));
+    better = std::max(better, std::min(growth * items, largest_));
+  }
   if (elapsed > kLongestPiece) better = std::max<std::uint64_t>(1, items / 4);
   if (better != get()) grain_.store(better, kRelaxed);
 }

@@ -95,10 +95,8 @@ void FutureState::block() {
   const BlockingWait wait(*this);
 }
 
-void FutureState::claim_value() {
-  if (value_taken_.exchange(true, kRelaxed)) {
-    throw InvalidStateError("weft: the result cannot be copied, and another reader has taken it");
-  }
+void FutureState::refuse_second_reader() {
+  throw InvalidStateError("weft: the result cannot be copied, and another reader has taken it");
 }
 
 }  // namespace weft::detail

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 #include <utility>
 #include <weft/detail/sched/scheduler.hpp>
 #include <weft/detail/task/blocker.hpp>
@@ -84,7 +83,11 @@ class FutureState : public Cached, public Pinned {
   }
 
   /// For a value that cannot be copied. Throws: InvalidStateError for all readers but the first.
-  void claim_value();
+  void claim_value(bool last_reader) {
+    if (last_reader ? value_taken_.load(kRelaxed) : value_taken_.exchange(true, kRelaxed)) {
+      refuse_second_reader();
+    }
+  }
 
   /// False if the future is already published; the listener is then not told.
   [[nodiscard]] bool listen(Listener& listener, Order order) noexcept {
@@ -153,6 +156,8 @@ class FutureState : public Cached, public Pinned {
   void publish_through(Deliver deliver) noexcept;
 
  private:
+  [[noreturn]] static void refuse_second_reader();
+
   RefCount refs_;
   CallbackList<Listener> listeners_;
   Slot<>* slot_ = nullptr;
@@ -176,7 +181,7 @@ class WithSlot : public State {
   Slot<T> result_;
 };
 
-/// A promise's or a task's state. Usually nothing in it can own another, and it just goes.
+/// A promise's or a task's state. With nothing to report and stack to spare, it just goes.
 template <class T, class State>
 class PlainState final : public WithSlot<T, State> {
  public:
@@ -184,11 +189,11 @@ class PlainState final : public WithSlot<T, State> {
 
  private:
   void destroy() noexcept override {
-    constexpr bool kOwnsNothing = std::is_void_v<T> || std::is_trivially_destructible_v<T>;
-    if (kOwnsNothing && !this->result_.failure.owns_exception()) {
-      delete this;
-    } else {
+    if (this->result_.failure.owns_exception() || thread_state.scheduler == nullptr ||
+        stack_is_deep()) [[unlikely]] {
       State::destroy();
+    } else {
+      delete this;
     }
   }
 };

@@ -16,7 +16,7 @@ T read_value(FutureState& future, bool last_reader = false) {
     if constexpr (kCopyableResult<T>) {
       if (std::is_trivially_copyable_v<T> || !last_reader) return slot.value();
     } else {
-      future.claim_value();
+      future.claim_value(last_reader);
     }
     return slot.take();
   }
