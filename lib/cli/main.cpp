@@ -45,7 +45,14 @@ void show_journal(const Settings& settings) {
   if (!std::filesystem::exists(settings.run.journal)) {
     throw Refusal(name + " has not been run: there is no " + settings.run.journal);
   }
-  const Overview overview(name, batch::read_journal(settings.run.journal));
+  std::optional<JobFile> file;
+  try {
+    if (settings.job_file) file = load_job_file(name);
+  } catch (const Refusal& refusal) {
+    complain(std::string(refusal.what()) + "; showing every job of the journal");
+  }
+  const Overview overview(name, batch::read_journal(settings.run.journal),
+                          file ? &file->graph : nullptr);
   if (settings.report) {
     const std::string page = report_page(overview);
     write_and_close(std::fopen(settings.report->c_str(), "we"), *settings.report, page);

@@ -45,15 +45,25 @@ void append_job(const Overview& overview, const Record& job, std::string& text) 
 
 }  // namespace
 
-Overview::Overview(std::string batch_name, batch::Journal read)
+Overview::Overview(std::string batch_name, batch::Journal read, const batch::Graph* graph)
     : name(std::move(batch_name)), journal(std::move(read)) {
   // Editing a named job gives it a new identity, and leaves its old record behind.
   absl::flat_hash_set<std::string> seen;
   std::ranges::reverse(journal.jobs);
   std::erase_if(journal.jobs, [&](const Record& job) {
-    return !job.name.empty() && !seen.insert(job.name).second;
+    return (graph != nullptr && !graph->find(job.name)) ||
+           (!job.name.empty() && !seen.insert(job.name).second);
   });
   std::ranges::reverse(journal.jobs);
+
+  // If the last run's own records account for its whole batch, the older ones are not part of it.
+  if (journal.runs.empty()) return;
+  const batch::RunRecord& last = journal.runs.back();
+  const auto is_older = [&](const Record& job) {
+    return job.state != State::kSkipped && job.start < last.start;
+  };
+  const auto older = static_cast<std::uint64_t>(std::ranges::count_if(journal.jobs, is_older));
+  if (last.total == journal.jobs.size() - older) std::erase_if(journal.jobs, is_older);
 }
 
 std::string_view Overview::state() const {
@@ -102,6 +112,10 @@ std::string Overview::headline() const {
   }
   if (const std::uint64_t jobs = not_started().value_or(0)) {
     absl::StrAppend(&text, ", ", jobs, " not started");
+  }
+  if (total() && total() != journal.runs.back().total) {
+    absl::StrAppend(&text, " (over all runs; the last had ", job_count(*journal.runs.back().total),
+                    ")");
   }
   return text;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <weft/batch/graph.hpp>
 #include <weft/batch/journal.hpp>
 
 namespace weft::cli {
@@ -14,7 +15,9 @@ inline constexpr std::array kJobStates{"succeeded", "failed", "skipped", "runnin
 
 /// A journal as --status and --report show it.
 struct Overview {
-  Overview(std::string batch_name, batch::Journal read);
+  /// Leaves out the records of jobs that are known to have left the batch: `graph` holds those
+  /// that remain, if it is given.
+  Overview(std::string batch_name, batch::Journal read, const batch::Graph* graph = nullptr);
 
   /// "running", "finished" or "stopped".
   [[nodiscard]] std::string_view state() const;

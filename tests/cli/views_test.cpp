@@ -86,6 +86,17 @@ TEST(Status, SaysWhatFailedAndWhy) {
       "f.toml: finished: 3 jobs, 3 succeeded\n");
 }
 
+TEST(Status, ForgetsJobsThatHaveLeftTheBatch) {
+  Sandbox sandbox;
+  sandbox.write("f.toml", "job.a.run = 'false'\njob.b.run = 'true'\n");
+  EXPECT_EQ(
+      sandbox.out("weft -f f.toml; sed -i 1d f.toml; weft -f f.toml; weft -f f.toml --status"),
+      "f.toml: finished: 1 job, 1 succeeded\n");
+  EXPECT_EQ(sandbox.out("weft --joblog l false ::: a; weft --joblog l --resume true ::: a; weft "
+                        "--joblog l --status"),
+            "l: finished: 1 job, 1 succeeded\n");
+}
+
 TEST(Status, WorksDuringARun) {
   EXPECT_THAT(
       Sandbox().run("weft -j1 --joblog log ::: false 'weft --joblog log --status' true").out,
