@@ -21,7 +21,7 @@ class ForkDeque : public Ring {
     if (distance(head, newest) > 0) [[likely]] {
       return true;
     }
-    const bool won = head == newest && head_.compare_exchange_strong(head, newest + 1, kSeqCst);
+    const bool won = head == newest && head_.compare_exchange_strong(head, newest + 1, kRelaxed);
     tail_.store(newest + 1, kRelaxed);
     return won;
   }

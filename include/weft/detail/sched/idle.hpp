@@ -18,6 +18,9 @@ namespace weft::detail {
 /// 4. A scout that retires announces it, then looks at every queue once more. Whoever adds work
 ///    does so first and reads the announcement second. Workers order those two steps with the free
 ///    half of an asymmetric fence; other threads, with sequentially consistent operations.
+///
+/// The state passes no data. A change to it is sequentially consistent only where the worker then
+/// relies on a look at what was handed in: on waking, napping, retiring and handing over.
 class Idle {
  public:
   /// Without `heavy_fence()`, a scout retires only when every other worker sleeps.
@@ -43,7 +46,7 @@ class Idle {
   /// For a busy worker whose poll for I/O took the ring that was meant for a sleeper. True if it
   /// must ring again.
   [[nodiscard]] bool pass_on_bell() noexcept {
-    state_.fetch_and(~kRinging, kSeqCst);
+    state_.fetch_and(~kRinging, kRelaxed);
     return claim_bell_for_outsider();
   }
 
@@ -54,7 +57,7 @@ class Idle {
 
   /// Searches, naps and sleeps until there is a job; null once the pool stops. `Host` has:
   ///
-  ///     Job* search();          // takes a job from anywhere, or declines to
+  ///     Job* search();          // takes a job from anywhere; may decline to steal one
   ///     bool stopping();
   ///     bool quiet();           // others have shown no sign of work for some naps
   ///     bool work_anywhere();   // any queue holds a job
@@ -79,7 +82,7 @@ class Idle {
         scout = true;
         state_.fetch_or(kNapping, kSeqCst);
         const bool heard_bell = !host.work_handed_in() && host.nap();
-        state_.fetch_and(~(kNapping | (heard_bell ? kRinging : 0)), kSeqCst);
+        state_.fetch_and(~(kNapping | (heard_bell ? kRinging : 0)), kRelaxed);
       }
     }
   }
@@ -99,7 +102,7 @@ class Idle {
   template <class Condition>
   bool claim_bell_if(Condition needed) noexcept {
     for (State state = state_.load(kSeqCst); needed(state);) {
-      if (state_.compare_exchange_weak(state, state | kRinging, kSeqCst)) return true;
+      if (state_.compare_exchange_weak(state, state | kRinging, kRelaxed)) return true;
     }
     return false;
   }
@@ -108,7 +111,7 @@ class Idle {
   bool fall_asleep_or_scout() noexcept {
     for (State state = state_.load(kRelaxed);;) {
       const bool scout = (state & (kScout | kRinging)) == 0;
-      if (state_.compare_exchange_weak(state, state + (scout ? kScout : 1), kSeqCst)) return scout;
+      if (state_.compare_exchange_weak(state, state + (scout ? kScout : 1), kRelaxed)) return scout;
     }
   }
 
