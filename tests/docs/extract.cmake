@@ -1,0 +1,82 @@
+# Turns each ```cpp block of a Markdown page into files for that page's test to include. They are
+# named PAGE/HEADING, with _2, _3... for later blocks under one heading, and end in:
+#   .defs    the functions that the block starts with, or all of it if it is a whole program
+#   .body    the statements after those
+#   .output  the ```output block that comes next
+
+# Moves the first `length` characters of `text` into `taken`, and keeps `line` at what is left.
+macro(take length)
+  string(SUBSTRING "${text}" 0 ${length} taken)
+  string(SUBSTRING "${text}" ${length} -1 text)
+  string(REGEX MATCHALL "\n" newlines "${taken}")
+  list(LENGTH newlines count)
+  math(EXPR line "${line} + ${count}")
+endmacro()
+
+function(write_part name content)
+  file(WRITE ${blocks_dir}/part.tmp "${content}")
+  cmake_path(GET name PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${blocks_dir}/${folder})
+  # An edit to a page's prose then recompiles nothing, unless it moves a block.
+  file(COPY_FILE ${blocks_dir}/part.tmp ${blocks_dir}/${name} ONLY_IF_DIFFERENT)
+  set_property(DIRECTORY APPEND PROPERTY DOC_PARTS ${name})
+endfunction()
+
+function(write_code name code first_line)
+  if(code MATCHES "[^\n]")
+    write_part(${name} "// NOLINTBEGIN\n#line ${first_line} \"${page}\"\n${code}// NOLINTEND\n")
+  endif()
+endfunction()
+
+function(split_block name text line)
+  set(first_line ${line})
+  set(functions "")
+  if(text MATCHES "\nint main\\(")
+    # In a namespace, only a deduced type lets `main` end without a return statement.
+    string(REPLACE "\nint main(" "\nauto main(" functions "${text}")
+    set(text "")
+  endif()
+  while(text MATCHES "^\n?[A-Za-z][^\n=(]* [a-z_]+\\([^\n]*\\) {\n(( [^\n]*)?\n)*}\n")
+    string(LENGTH "${CMAKE_MATCH_0}" length)
+    take(${length})
+    string(APPEND functions "${taken}")
+  endwhile()
+  write_code(${name}.defs "${functions}" ${first_line})
+  write_code(${name}.body "${text}" ${line})
+endfunction()
+
+# Writes into `blocks_dir`, and appends the files' names to the directory property DOC_PARTS.
+function(extract_blocks page)
+  cmake_path(GET page STEM stem)
+  file(READ ${page} text)
+  string(PREPEND text "\n")
+  set(line 0)
+  while(text MATCHES "\n(#+ |```)([^\n]*)\n")
+    set(mark "${CMAKE_MATCH_1}")
+    set(title "${CMAKE_MATCH_2}")
+    string(FIND "${text}" "${CMAKE_MATCH_0}" start)
+    string(LENGTH "${CMAKE_MATCH_0}" length)
+    math(EXPR length "${start} + ${length}")
+    take(${length})
+    if(NOT mark STREQUAL "```")
+      string(TOLOWER "${title}" title)
+      string(MAKE_C_IDENTIFIER "${title}" heading)
+      set(blocks 0)
+      continue()
+    endif()
+
+    set(first_line ${line})
+    string(FIND "${text}" "```\n" length)
+    take(${length})
+    if(title STREQUAL "cpp")
+      math(EXPR blocks "${blocks} + 1")
+      set(name ${stem}/${heading})
+      if(blocks GREATER 1)
+        string(APPEND name _${blocks})
+      endif()
+      split_block(${name} "${taken}" ${first_line})
+    elseif(title STREQUAL "output")
+      write_part(${name}.output "${taken}")
+    endif()
+  endwhile()
+endfunction()
