@@ -4,15 +4,20 @@ weft_add_tests(weft_task_tests
   LIBRARIES weft_test_support)
 weft_repeat_on_one_processor(weft_task_tests)
 
-# A program of its own, because it stands between weft and the system's memory and threads.
-weft_add_tests(weft_resource_tests
-  SOURCES resource_test.cpp scarcity.cpp
-  LIBRARIES weft_test_support ${CMAKE_DL_LIBS})
+# This stands between weft and the system's memory and threads, so its users are programs apart.
+add_library(weft_scarcity OBJECT scarcity.cpp)
+target_include_directories(weft_scarcity PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(weft_scarcity PUBLIC ${CMAKE_DL_LIBS})
 foreach(symbol scalable_aligned_malloc scalable_aligned_free
-               _ZnwmSt11align_val_tRKSt9nothrow_t _ZdlPvSt11align_val_t)
-  target_link_options(weft_resource_tests PRIVATE LINKER:--wrap=${symbol})
+               _ZnwmSt11align_val_tRKSt9nothrow_t _ZdlPvSt11align_val_t
+               _ZnwmSt11align_val_t _ZdlPvmSt11align_val_t)
+  target_link_options(weft_scarcity INTERFACE LINKER:--wrap=${symbol})
 endforeach()
 if(NOT WEFT_SANITIZE)
   # A sanitizer brings an operator new of its own.
-  target_compile_definitions(weft_resource_tests PRIVATE WEFT_REPLACE_NEW)
+  target_compile_definitions(weft_scarcity PUBLIC WEFT_REPLACE_NEW)
 endif()
+
+weft_add_tests(weft_resource_tests
+  SOURCES resource_test.cpp
+  LIBRARIES weft_test_support weft_scarcity)

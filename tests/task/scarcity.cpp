@@ -65,6 +65,16 @@ void __wrap__ZdlPvSt11align_val_t(void* block, std::align_val_t alignment) {
   __real__ZdlPvSt11align_val_t(block, alignment);
 }
 
+// When the constructor of an over-aligned object throws, the form above frees what this one gave.
+void* __real__ZnwmSt11align_val_t(std::size_t, std::align_val_t);
+void* __wrap__ZnwmSt11align_val_t(std::size_t size, std::align_val_t alignment) {
+  return grant_block() ? __real__ZnwmSt11align_val_t(size, alignment) : throw std::bad_alloc();
+}
+
+void __wrap__ZdlPvmSt11align_val_t(void* block, std::size_t /*size*/, std::align_val_t alignment) {
+  __wrap__ZdlPvSt11align_val_t(block, alignment);
+}
+
 // std::thread calls this from a shared library, out of the linker's reach, so it is replaced. A
 // sanitizer must still hear of each thread.
 [[gnu::weak]] int __interceptor_pthread_create(pthread_t*, const pthread_attr_t*, void* (*)(void*),
