@@ -17,8 +17,10 @@ class LockState final : public Monitor {
     return &list == &waiters_ ? holder_ : kNobody;
   }
 
+  [[nodiscard]] bool available() const noexcept { return !locked() && !waiters_.has_claims(); }
+
   Verdict arrive(Waiter& waiter) noexcept {
-    if (locked() || waiters_.has_claims()) return waiters_.add(waiter);
+    if (!available()) return waiters_.add(waiter);
     holder_ = waiter.identity();
     return Verdict::kDone;
   }

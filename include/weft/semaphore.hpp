@@ -14,10 +14,10 @@ class SemaphoreState final : public Monitor {
 
   SemaphoreState(std::ptrdiff_t permits, std::ptrdiff_t bound);
 
-  [[nodiscard]] bool locked() const noexcept { return permits_ == 0 || waiters_.has_claims(); }
+  [[nodiscard]] bool available() const noexcept { return permits_ > 0 && !waiters_.has_claims(); }
 
   Verdict arrive(Waiter& waiter) noexcept {
-    if (locked()) return waiters_.add(waiter);
+    if (!available()) return waiters_.add(waiter);
     --permits_;
     return Verdict::kDone;
   }
@@ -75,7 +75,7 @@ class Semaphore {
   /// Whether `acquire` would wait.
   [[nodiscard]] bool locked() const noexcept {
     const detail::Section section(*state_);
-    return state_->locked();
+    return !state_->available();
   }
 
  protected:

@@ -21,6 +21,12 @@ bool Waiter::wait_or_fail(Monitor& monitor, Verdict verdict) noexcept {
   return suspend(detour);
 }
 
+bool Waiter::commit() noexcept {
+  TaskState* const task = running.strand->task;
+  if (!failure && task != nullptr && !next_.frame().caller) failure = task->seal();
+  return !failure;
+}
+
 bool Waiter::enlist(TaskState& task) noexcept {
   const Section section(*monitor_);
   task_ = &task;

@@ -58,6 +58,11 @@ Failure TaskState::take_pending_cancel() noexcept {
   return word_.take_pending() ? take_reason() : Failure();
 }
 
+Failure TaskState::seal() noexcept {
+  sealed_ = true;
+  return word_.close() ? take_reason() : Failure();
+}
+
 void TaskState::store_reason(const Failure& reason) noexcept {
   const std::uintptr_t bits = reason.owns_exception() ? Failure(reason).leak() : 0;
   if (bits == 0 && reason_.load(kRelaxed) == 0) return;

@@ -136,7 +136,7 @@ void TaskState::finish() noexcept {
   if (context_) context_ = {};
   Failure& failure = slot().failure;
   // As in asyncio, a pending cancel overrides a value, but not an error.
-  if (word_.close() && !failure) failure = take_reason();
+  if (!sealed_ && word_.close() && !failure) failure = take_reason();
   claim_uncontested(failure.is_cancellation() ? Claim::kCancelled : Claim::kFinished);
   if (borrows_slot_) static_cast<ChildTask&>(*this).keep_failure();
   publish_through(kDeliver);

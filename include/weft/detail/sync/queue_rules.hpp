@@ -8,7 +8,8 @@ namespace weft::detail {
 
 /// The rule of `put` and of `get`, which mirror each other. `Side` says which it is.
 template <class Side>
-class [[nodiscard("this does nothing until it is awaited")]] QueueTransfer : Side {
+class [[nodiscard("this does nothing until it is awaited")]] QueueTransfer : Side,
+                                                                             public MayBeLastAct {
  public:
   using Operation = SyncOperation<QueueTransfer, typename Side::Value>;
   using Side::Side;
@@ -31,6 +32,7 @@ class [[nodiscard("this does nothing until it is awaited")]] QueueTransfer : Sid
   }
 
   Verdict attempt(Section& section, Waiter& waiter) noexcept {
+    if (last_act && !this->blocked() && !waiter.commit()) return Verdict::kDone;
     try {
       return this->transfer(section);
     } catch (...) {

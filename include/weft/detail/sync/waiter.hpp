@@ -23,6 +23,11 @@ class Waiter : public Wait, Detour {
   /// That of the running task, for `Blocker::holder`. A child of a gather gets a task for this.
   [[nodiscard]] Identity identity() const noexcept { return running_task().identity(); }
 
+  /// Before an operation that is a coroutine's last act takes or gives something. If that is all
+  /// its task does, a cancel from another thread must either come first or be refused, for it
+  /// would otherwise replace the result. False, with `failure` set, if one came first.
+  bool commit() noexcept;
+
  protected:
   Waiter() noexcept {}  // NOLINT(modernize-use-equals-default): only a wait fills the fields in.
   ~Waiter() = default;
@@ -59,6 +64,14 @@ class Waiter : public Wait, Detour {
   Status status_;
   bool linked_;
   bool dismissed_;
+};
+
+/// A base for the rules that must `commit`.
+struct MayBeLastAct {
+  /// For the coroutine that stands for this awaitable, as in `create_task(queue.get())`.
+  void mark_last_act() noexcept { last_act = true; }
+
+  bool last_act = false;
 };
 
 /// The operation of every awaitable in this layer. The awaitable is a `Rule`, which has:

@@ -11,6 +11,7 @@ namespace weft::detail {
 /// Awaits what it keeps, as a coroutine.
 template <class A>
 Coro<ValueOf<A>> await_in_coro(A awaitable) {
+  if constexpr (requires { awaitable.mark_last_act(); }) awaitable.mark_last_act();
   co_return co_await Wrapped<PropagateOperation, A&&>(std::move(awaitable));
 }
 

@@ -53,6 +53,10 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   /// For the running task, which raises its pending cancel by itself: takes it, if there is one.
   [[nodiscard]] Failure take_pending_cancel() noexcept;
 
+  /// For the running task, which will end without suspending again: refuses all later cancels, so
+  /// that none replaces its value. Takes the pending one, if there is one.
+  [[nodiscard]] Failure seal() noexcept;
+
   /// Counterpart of `word().pin()`.
   void unpin(bool declined = false) noexcept;
 
@@ -107,6 +111,7 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   ProcessGeneration generation_;
   bool parks_ = false;  // Whether the last turn ends in TaskWord::park.
   std::uint16_t serial_ = 0;
+  bool sealed_ = false;
   TaskWord word_;
   Resumer resume_at_;
   Wait* wait_ = nullptr;  // Null before the first turn.

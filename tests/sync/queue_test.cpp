@@ -1,0 +1,105 @@
+#include <memory>
+#include <vector>
+
+#include "sync/waiting.hpp"
+
+namespace weft::test {
+
+WEFT_SUITE(Queues);
+
+template <class AnyQueue>
+std::vector<int> order_through() {
+  AnyQueue queue;
+  for (const int item : {2, 3, 1}) queue.put_nowait(item);
+  return {queue.get_nowait(), queue.get_nowait(), queue.get_nowait()};
+}
+
+TEST(QueueOrder, IsOldestNewestOrSmallestFirst) {
+  EXPECT_EQ(order_through<Queue<int>>(), (std::vector{2, 3, 1}));
+  EXPECT_EQ(order_through<LifoQueue<int>>(), (std::vector{1, 3, 2}));
+  EXPECT_EQ(order_through<PriorityQueue<int>>(), (std::vector{1, 2, 3}));
+}
+
+TEST(QueueRefusal, LeavesTheItemWithTheCaller) {
+  Queue<std::unique_ptr<int>> queue(1);
+  EXPECT_THROW(queue.get_nowait(), QueueEmpty);
+  queue.put_nowait(nullptr);
+  auto item = std::make_unique<int>(1);
+  EXPECT_THROW(queue.put_nowait(std::move(item)), QueueFull);
+  EXPECT_NE(item, nullptr);  // NOLINT(bugprone-use-after-move)
+}
+
+TEST(QueueShutdown, DestroysDroppedItemsOutsideTheLock) {
+  Queue<std::shared_ptr<void>> queue;
+  std::size_t seen = 1;
+  queue.put_nowait(std::shared_ptr<void>(&seen, [&](void* /*unused*/) { seen = queue.qsize(); }));
+  queue.shutdown(true);
+  EXPECT_EQ(seen, 0U);
+}
+
+TEST_P(Queues, ShutdownFailsPuttersAndLetsGettersDrain) {
+  Queue<int> queue(1);
+  queue.put_nowait(7);
+  run([&]() -> Coro<> {
+    const auto putter = begin_waiting(queue.put(8));
+    const auto joiner = begin_waiting(queue.join());
+    queue.shutdown();
+    const auto put = co_await settle(putter);
+    EXPECT_TRUE(ends_with_error<QueueShutDown>(put));
+    const int last = co_await queue.get();
+    EXPECT_EQ(last, 7);
+    const auto got = co_await settle(queue.get());
+    EXPECT_TRUE(ends_with_error<QueueShutDown>(got));
+    EXPECT_FALSE(joiner.done());
+    queue.task_done();
+    co_await joiner;
+  });
+}
+
+// The item's move stands in for another thread that cancels just as the item is taken.
+TEST(QueueCancel, IsRefusedOnceATaskHasBegunToTakeItsItem) {
+  struct Item {
+    explicit Item(AnyTask& task) : victim(&task) {}
+    Item(Item&& other) noexcept : victim(other.victim) {
+      if (const AnyTask task = std::exchange(*victim, {})) {
+        // Not `task.cancel()`: once refused, that waits for the task, which is this very thread.
+        EXPECT_FALSE(task.state().cancel(detail::Failure::cancellation()));
+      }
+    }
+    AnyTask* victim;
+  };
+  AnyTask victim;
+  Queue<Item> queue;
+  queue.put_nowait(Item(victim));
+  const Loop loop;
+  const auto getter = loop.create_task(queue.get());
+  victim = getter;
+  loop.run_once();
+  EXPECT_TRUE(getter.done() && !getter.cancelled());
+}
+
+TEST(QueueOnAPool, AnAlwaysReadyQueueStarvesNoTimer) {
+  Queue<int> queue;
+  const auto spin = [&]() -> Coro<> {
+    for (;;) {
+      co_await queue.put(1);
+      co_await queue.get();
+    }
+  };
+  const Pool pool({.workers = 1});
+  EXPECT_THROW(pool.run(wait_for(spin(), std::chrono::milliseconds(1))), TimeoutError);
+}
+
+TEST(QueueOnALoop, AWakeHookMayUseTheQueue) {
+  Queue<int> queue;
+  std::size_t seen = 0;
+  const Loop loop({.wake = [&] { seen = queue.qsize(); }});
+  const auto getter = loop.create_task(queue.get());
+  loop.run_once();
+  queue.put_nowait(5);
+  EXPECT_EQ(seen, 1U);
+  loop.run_once();
+  EXPECT_EQ(getter.result(), 5);
+}
+
+}  // namespace weft::test
