@@ -9,3 +9,11 @@ target_include_directories(weft_template_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/li
 target_compile_options(weft_template_fuzzer PRIVATE -fsanitize=fuzzer -O1 -Wno-missing-field-initializers)
 target_link_options(weft_template_fuzzer PRIVATE -fsanitize=fuzzer)
 target_link_libraries(weft_template_fuzzer PRIVATE weft::weft absl::strings)
+
+set(batch ${PROJECT_SOURCE_DIR}/lib/batch)
+add_executable(weft_journal_fuzzer EXCLUDE_FROM_ALL journal_fuzzer.cpp
+  ${batch}/journal_format.cpp ${batch}/journal_reader.cpp)
+target_include_directories(weft_journal_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_compile_options(weft_journal_fuzzer PRIVATE -fsanitize=fuzzer)
+target_link_options(weft_journal_fuzzer PRIVATE -fsanitize=fuzzer)
+target_link_libraries(weft_journal_fuzzer PRIVATE weft::batch absl::flat_hash_map absl::strings)
