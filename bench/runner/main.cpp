@@ -3,6 +3,9 @@
 // usage: weft_bench_runner [rate] [startup] [memory] [graph] [output]   (by default, all)
 
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_split.h>
+#include <fcntl.h>
+#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,14 +41,24 @@ struct Contender {
   }
 };
 
-// Returns a negative time if the command fails.
+// A command of plain words is run directly, so that no shell's start is timed. It reads the file
+// `items`, and its stdout is dropped. Returns a negative time if it fails.
 Cost try_shell(const std::string& command) {
+  std::vector<std::string> words = absl::StrSplit(command, ' ');
+  if (command.find_first_of("<>|;*") != std::string::npos) words = {"sh", "-c", command};
+  std::vector<char*> argv;
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  posix_spawn_file_actions_t files;
+  ::posix_spawn_file_actions_init(&files);
+  ::posix_spawn_file_actions_addopen(&files, 0, "items", O_RDONLY | O_CREAT, 0600);
+  ::posix_spawn_file_actions_addopen(&files, 1, "/dev/null", O_WRONLY, 0);
+
   const auto start = std::chrono::steady_clock::now();
-  const pid_t pid = ::vfork();
-  if (pid == 0) {
-    ::execl("/bin/sh", "sh", "-c", command.c_str(), nullptr);
-    ::_exit(127);
-  }
+  pid_t pid = 0;
+  const int error = ::posix_spawnp(&pid, argv[0], &files, nullptr, argv.data(), environ);
+  ::posix_spawn_file_actions_destroy(&files);
+  if (error != 0) return {-1, 0};
   int status = -1;
   rusage usage{};
   ::wait4(pid, &status, 0, &usage);
@@ -71,7 +84,7 @@ void race(std::vector<Contender>& contenders, int rounds) {
   for (int round = 0; round < rounds; ++round) {
     for (Contender& contender : contenders) {
       shell("rm -f log log.* .ninja_log copy");
-      contender.costs.push_back(shell("exec " + contender.command));
+      contender.costs.push_back(shell(contender.command));
     }
   }
 }
@@ -82,12 +95,12 @@ std::vector<Contender> no_op_runners(int jobs) {
   shell(absl::StrFormat("seq %d > items", jobs));
   shell(R"((printf 'rule t\n command = /usr/bin/true $out\n'; sed 's/.*/build &: t/' items))"
         " > build.ninja");
-  return {{"weft", "weft -j2 --joblog log /usr/bin/true < items"},
+  return {{"weft", "weft -j2 --joblog log /usr/bin/true"},
           {"bare loop", absl::StrFormat("weft_bench_bare_loop %d 2 /usr/bin/true", jobs), 0.9},
-          {"xargs", "xargs -P2 -n1 /usr/bin/true < items", 1.1},
-          {"ninja", "ninja -j2 > /dev/null", 1.5},
-          {"rush", "rush -j2 '/usr/bin/true {}' < items", 2.2},
-          {"GNU parallel", "parallel -j2 --joblog log /usr/bin/true < items", 5}};
+          {"xargs", "xargs -P2 -n1 /usr/bin/true", 1.1},
+          {"ninja", "ninja -j2", 1.5},
+          {"rush", "rush -j2 /usr/bin/true {}", 2.2},
+          {"GNU parallel", "parallel -j2 --joblog log /usr/bin/true", 5}};
 }
 
 void measure_rate() {
@@ -106,7 +119,7 @@ void measure_rate() {
 }
 
 void measure_startup() {
-  absl::PrintF("One job, with the shell that starts the runner (median of 41)\n");
+  absl::PrintF("One job (median of 41)\n");
   std::vector<Contender> runners = no_op_runners(1);
   race(runners, 41);
   for (const Contender& runner : runners) {
@@ -128,9 +141,8 @@ void report(const char* name, Cost cost, Cost goal) {
 void measure_memory() {
   absl::PrintF("A million streamed inputs, as a dry run: all but the processes\n");
   shell("seq 1000000 > items; rm -f log log.*");
-  report("weft", shell("exec weft --dry-run true < items > /dev/null"), {0, 16});
-  report("weft --joblog", shell("exec weft --dry-run --joblog log true < items > /dev/null"),
-         {0, 16});
+  report("weft", shell("weft --dry-run true"), {0, 16});
+  report("weft --joblog", shell("weft --dry-run --joblog log true"), {0, 16});
 }
 
 void measure_graph() {
@@ -145,7 +157,7 @@ stdout = "made/{id}"
 each = "make"
 run = ["test", "-e", "made/{id}"]
 END)");
-  report("weft -f", shell("exec weft -j1 --fresh --halt now,success=1 -f graph.toml 2> /dev/null"),
+  report("weft -f", shell("weft -j1 --fresh --halt now,success=1 -f graph.toml 2> /dev/null"),
          {2, 300});
 }
 

@@ -59,6 +59,11 @@ Coro<> JobOutput::write(Channel channel, std::string_view bytes) {
   if (!bytes.empty() && !side(channel).spool.append(bytes)) co_await overflow(channel, bytes);
 }
 
+std::size_t JobOutput::splice_stdout(int pipe) {
+  const bool untouched = grouped() && tag_.empty() && !abandoned_;
+  return untouched && side(Channel::kOut).streaming ? console_.out_.splice_from(pipe) : 0;
+}
+
 Coro<> JobOutput::overflow(Channel channel, std::string_view bytes) {
   if (!std::exchange(overflowing_, true)) ++console_.overflowing_;
   if (!has_floor_ && !std::exchange(console_.warned_of_space_, true)) {

@@ -28,6 +28,8 @@ class JobOutput {
   /// Drops the grouped output of the attempt before.
   void begin_attempt(std::string tag);
   Coro<> write(Channel channel, std::string_view bytes);
+  /// Moves what it can of a streaming stdout straight from its pipe, and says how much that was.
+  [[nodiscard]] std::size_t splice_stdout(int pipe);
   /// The attempt will not count, so nothing more of its grouped output is wanted.
   void abandon() { abandoned_ = grouped(); }
   /// Another attempt will follow.

@@ -132,6 +132,7 @@ Coro<std::optional<Report>> KeeperLink::relay_until_report(Attempt& attempt) {
         co_return report;
       }
       const auto channel = static_cast<Channel>(name);
+      if (attempt.splice_from(channel, pipes_[name].get())) continue;
       co_await attempt.write(channel, read_output(channel));
     }
   }

@@ -42,6 +42,13 @@ ssize_t Outlet::write_some(std::string_view bytes) const {
   return TEMP_FAILURE_RETRY(::write(fd_, bytes.data(), bytes.size()));
 }
 
+std::size_t Outlet::splice_from(int pipe) const {
+  constexpr std::size_t kMost = std::size_t{1} << 20;
+  if (may_block_ || error_ != 0) return 0;
+  const ssize_t moved = ::splice(pipe, nullptr, fd_, nullptr, kMost, SPLICE_F_NONBLOCK);
+  return moved > 0 ? static_cast<std::size_t>(moved) : 0;
+}
+
 Coro<> Outlet::await_room() {
   const bool was_patient = patient_;
   const Outcome<void> room = co_await settle(wait_for(writable(fd_), std::chrono::seconds(1)));

@@ -27,6 +27,10 @@ class Outlet {
   /// Throws: Error, and again for every later call.
   Coro<> write(std::string_view bytes, PauseClock* pause);
 
+  /// Moves bytes from `pipe` if that needs no wait, and says how many. Failures are left for
+  /// `write` to find. It never writes to a terminal.
+  [[nodiscard]] std::size_t splice_from(int pipe) const;
+
   /// From now on, a reader that takes nothing for a second counts as a failure.
   void lose_patience() { patient_ = false; }
 

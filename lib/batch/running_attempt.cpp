@@ -159,6 +159,12 @@ Coro<> RunningAttempt::write(Channel channel, std::string_view bytes) {
   }
 }
 
+bool RunningAttempt::splice_from(Channel channel, int pipe) {
+  const std::size_t moved = channel == Channel::kOut ? output_.splice_stdout(pipe) : 0;
+  record_.output_bytes += moved;
+  return moved > 0;
+}
+
 Coro<Fate> RunningAttempt::run_coroutine(Executor executor) {
   JobContext context{
       .attempt = record_.attempts, .slot = grant_.slot, .tokens = grant_.joined_tokens()};

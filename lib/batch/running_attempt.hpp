@@ -38,6 +38,7 @@ class RunningAttempt final : public Attempt {
   [[nodiscard]] const Command& command() const override { return command_; }
   [[nodiscard]] std::stop_token stop_token() const override { return stop_source_.get_token(); }
   Coro<> write(Channel channel, std::string_view bytes) override;
+  [[nodiscard]] bool splice_from(Channel channel, int pipe) override;
   [[nodiscard]] bool has_outputs() const override;
 
  private:

@@ -186,9 +186,8 @@ TEST_F(Graphs, PathsAreMeasuredByTheLastRunsTimes) {
   }
   ran(graph);
   std::vector<Record> records = read_journal("journal").jobs;
-  std::sort(records.begin(), records.end(), [](const Record& left, const Record& right) {
-    return left.elapsed > right.elapsed;
-  });
+  std::sort(records.begin(), records.end(),
+            [](const Record& left, const Record& right) { return left.elapsed > right.elapsed; });
   write_file("source", "");
   EXPECT_EQ(ran(graph), (Lines{records[0].name, records[1].name, records[2].name}));
 }

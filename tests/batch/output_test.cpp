@@ -118,6 +118,22 @@ TEST_F(Output, OnlyTheLastAttemptsOutputIsWritten) {
   EXPECT_EQ(take_out(), "second\n");
 }
 
+TEST_F(Output, ALoneJobsLargeOutputArrivesIntactInAFileAndInAPipe) {
+  std::string expected;
+  for (int i = 1; i <= 500'000; ++i) expected += std::to_string(i) + '\n';
+  const Job job = shell("seq 500000");
+  const Descriptor file(::open("file", O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  options.out = file.get();
+  options.slots = 1;
+  run_jobs({job, job});
+  EXPECT_TRUE(read_file("file") == expected + expected);
+
+  const Descriptor reader = pipe_out();
+  Runner runner([&] { return run_jobs({job}); });
+  writer.close();
+  EXPECT_TRUE(read_to_end(reader) == expected);
+}
+
 TEST_F(Output, AJobMayReopenItsStdoutOrLeaveItNonBlocking) {
   options.slots = 1;
   run_jobs({shell("echo a; echo b > /dev/stdout; dd oflag=nonblock status=none"),

@@ -55,6 +55,10 @@ class Attempt {
   /// Cancellation: must not be cancelled.
   virtual Coro<void> write(Channel channel, std::string_view bytes) = 0;
 
+  /// A shortcut for a place that reads a pipe: moves some of its bytes on without copying them, if
+  /// that is possible at this moment. If it returns false, they are to be given to `write`.
+  [[nodiscard]] virtual bool splice_from(Channel /*channel*/, int /*pipe*/) { return false; }
+
   /// Whether a command that exited with 0 has all its outputs. If not, what it left running must
   /// be stopped as for any other failure.
   [[nodiscard]] virtual bool has_outputs() const = 0;
