@@ -16,6 +16,10 @@ function(weft_add_tests name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(${name} PRIVATE weft::weft GTest::gmock_main ${arg_LIBRARIES})
 
+  if(WEFT_SANITIZE STREQUAL "thread")
+    target_compile_definitions(${name} PRIVATE WEFT_UNDER_TSAN)
+  endif()
+
   # The library's templates are compiled inside its tests, so there the optimiser is under test
   # too. The runner's tests only call compiled code, and build several times faster without it.
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/tests ${CMAKE_CURRENT_SOURCE_DIR})

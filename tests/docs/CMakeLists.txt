@@ -22,8 +22,7 @@ if(WEFT_BUILD_RUNNER)
   target_link_libraries(docs_tests PRIVATE weft::batch)
 endif()
 target_include_directories(docs_tests PRIVATE ${blocks_dir})
-target_compile_definitions(docs_tests PRIVATE WEFT_BLOCKS_DIR="${blocks_dir}"
-                           $<$<STREQUAL:${WEFT_SANITIZE},thread>:WEFT_UNDER_TSAN>)
+target_compile_definitions(docs_tests PRIVATE WEFT_BLOCKS_DIR="${blocks_dir}")
 # One unoptimised translation unit: the layers' own tests cover the optimiser.
 set_target_properties(docs_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(docs_tests PRIVATE -O0)

@@ -5,9 +5,7 @@ weft_add_tests(io_tests
           subprocess_test.cpp to_thread_test.cpp
   LIBRARIES weft_test_support Boost::headers)
 # ThreadSanitizer cannot see how libtbb hands work to its threads, and reports each part as a race.
-if(WEFT_SANITIZE STREQUAL "thread")
-  target_compile_definitions(io_tests PRIVATE WEFT_UNDER_TSAN)
-else()
+if(NOT WEFT_SANITIZE STREQUAL "thread")
   target_sources(io_tests PRIVATE tbb_test.cpp)
 endif()
 add_dependencies(io_tests example_duplicates)
