@@ -23,12 +23,6 @@ constexpr std::size_t round_up(std::size_t size, std::size_t step) noexcept {
   return (size + step - 1) / step * step;
 }
 
-void* allocate_from_system(std::size_t size) noexcept {
-  if (sanitized()) return ::operator new(size, std::align_val_t{kCacheLine}, std::nothrow);
-  size = round_up(size, BlockCache::kGrain);
-  return scalable_aligned_malloc(size, size % kCacheLine == 0 ? kCacheLine : BlockCache::kGrain);
-}
-
 /// Untouched, and so without cost, until memory runs out. What is taken never comes back.
 alignas(kCacheLine) std::array<std::byte, std::size_t{16} << 20> reserve;
 std::atomic<std::size_t> reserve_used{0};
@@ -66,17 +60,20 @@ void enable_block_cache() noexcept {
   thread_local const CacheLease lease;
 }
 
-void* allocate_uncached(std::size_t size) {
-  if (void* const block = allocate_from_system(size)) return block;
-  throw std::bad_alloc();
+void* allocate_uncached(std::size_t size) noexcept {
+  if (sanitized()) return ::operator new(size, std::align_val_t{kCacheLine}, std::nothrow);
+  size = round_up(size, BlockCache::kGrain);
+  return scalable_aligned_malloc(size, size % kCacheLine == 0 ? kCacheLine : BlockCache::kGrain);
 }
+
+void throw_bad_alloc() { throw std::bad_alloc(); }
 
 void* allocate_essential(std::size_t size) noexcept {
   const std::size_t size_class = (size - 1) / BlockCache::kGrain;
   if (size_class < BlockCache::kClasses && block_cache.free[size_class] != nullptr) {
     return allocate(size);
   }
-  void* const block = allocate_from_system(size);
+  void* const block = allocate_uncached(size);
   return block != nullptr ? block : allocate_from_reserve(size);
 }
 

@@ -34,18 +34,21 @@ WEFT_THREAD_LOCAL BlockCache block_cache{};
 /// reuse would hide errors.
 void enable_block_cache() noexcept;
 
-[[nodiscard]] void* allocate_uncached(std::size_t size);
+/// Null if memory has run out.
+[[nodiscard]] void* allocate_uncached(std::size_t size) noexcept;
 void free_uncached(void* block) noexcept;
+[[noreturn, gnu::cold]] void throw_bad_alloc();
 
 #if defined(__clang__) && defined(__x86_64__)
 /// Saves the caller's registers itself, so that the entry of a coroutine saves none. It is local to
-/// each file, since g++ knows no such convention.
+/// each file, since g++ knows no such convention. It must not throw: unwinding restores only the
+/// registers of the usual convention.
 [[clang::preserve_most, gnu::noinline, maybe_unused]] static void* allocate_on_miss(
-    std::size_t size) {
+    std::size_t size) noexcept {
   return allocate_uncached(size);
 }
 #else
-inline void* allocate_on_miss(std::size_t size) { return allocate_uncached(size); }
+inline void* allocate_on_miss(std::size_t size) noexcept { return allocate_uncached(size); }
 #endif
 
 /// The block is aligned to `kGrain`, and to a cache line if `size` is a multiple of one.
@@ -58,7 +61,10 @@ inline void* allocate_on_miss(std::size_t size) { return allocate_uncached(size)
       return block;
     }
   }
-  return allocate_on_miss(size);
+  if (void* const block = allocate_on_miss(size)) [[likely]] {
+    return block;
+  }
+  throw_bad_alloc();
 }
 
 /// For bookkeeping that cannot report a failure, such as that of a wake-up: when memory has run
