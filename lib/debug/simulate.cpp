@@ -1,5 +1,6 @@
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
 #include <ostream>
 #include <weft/simulate.hpp>
 
@@ -111,9 +112,10 @@ class Simulation : public Pinned {
   /// Cancels a future that a task awaits through `uncancellable`. The newest task goes first, since
   /// an older one may be waiting in order to keep alive what that one has borrowed.
   bool break_newest_wait() {
-    const FutureList tasks = unfinished_tasks_within(pool_);
-    for (auto newest = tasks.rbegin(); newest != tasks.rend(); ++newest) {
-      TaskState& task = *(*newest)->as_task();
+    FutureList tasks = unfinished_tasks_within(pool_);
+    std::reverse(tasks.begin(), tasks.end());
+    for (const auto& newest : tasks) {
+      TaskState& task = *newest->as_task();
       const TaskPin pin(task);
       if (!pin.parked()) continue;
       FutureState* const future = task.wait().blocker().future;

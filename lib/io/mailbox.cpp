@@ -92,7 +92,7 @@ Coro<> Mailbox::serve() {
     if (arrival.cancelled()) cancellation = arrival.failure();
   }
   if (!cancellation) co_return;
-  if (!succeeded_) co_await fail(std::move(cancellation));
+  if (!succeeded_) co_await fail(cancellation);
   // The same request once more, so the count stays as it is.
   task.cancel(cancellation);
   task.word().uncancel(0);

@@ -55,8 +55,7 @@ SchedulerScope::SchedulerScope(Scheduler& scheduler, WorkerQueues* worker,
     : outer_(thread_state) {
   if (outer_.scheduler == nullptr) {
     enable_block_cache();
-    thread_state.stack_floor =
-        stack_position() - kStackAllowance;
+    thread_state.stack_floor = stack_position() - kStackAllowance;
   }
   thread_state.scheduler = &scheduler;
   thread_state.worker = worker;

@@ -80,10 +80,11 @@ class Fork : Job, public Pinned {
     return ForkPlan::take_failure(*gather);
   }
 
- protected:
+ private:
+  friend Self;
+
   Fork() noexcept : Job(&run_offered) {}
 
- private:
   Self& self() noexcept { return static_cast<Self&>(*this); }
   ForkPlan plan() noexcept { return {strand_, kMode, self().frames(), self().size()}; }
 

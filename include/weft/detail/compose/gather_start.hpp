@@ -1,5 +1,6 @@
 #pragma once
 
+#include <type_traits>
 #include <utility>
 #include <vector>
 #include <weft/detail/compose/gather_state.hpp>
@@ -9,7 +10,10 @@ namespace weft::detail {
 
 /// Whether an awaited gather of these can use a Fork, which it must outlast.
 template <GatherMode kMode, class... As>
-inline constexpr bool kForks = kMode != GatherMode::kKeepRunning && (kIsCoro<As> && ...);
+inline constexpr bool kForks =
+    sizeof...(As) != 0 && std::conjunction_v<std::bool_constant<kIsCoro<As>>...>;
+template <class... As>
+inline constexpr bool kForks<GatherMode::kKeepRunning, As...> = false;
 
 /// A gather or a shield: in Python it would have started before the gather that it is passed to.
 template <class A>

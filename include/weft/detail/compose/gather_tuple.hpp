@@ -74,8 +74,7 @@ class TupleGatherState final : public WithSlot<GatherTuple<kMode, Ts...>, Gather
 template <GatherMode kMode, class... As>
 class [[nodiscard("a gather does nothing until it is awaited or given to ensure_future")]] Gather {
  public:
-  using Operation = std::conditional_t<kForks<kMode, As...> && sizeof...(As) != 0,
-                                       TupleFork<kMode, ValueOf<As>...>,
+  using Operation = std::conditional_t<kForks<kMode, As...>, TupleFork<kMode, ValueOf<As>...>,
                                        FutureOperation<GatherTuple<kMode, ValueOf<As>...>>>;
 
   explicit Gather(As&&... arguments) noexcept : arguments_(std::move(arguments)...) {}

@@ -89,7 +89,9 @@ struct Essential {};
 /// A base that makes `new T` use `allocate`, and `new (Essential{}) T` use `allocate_essential`.
 struct Cached {
   static void* operator new(std::size_t size) { return allocate(size); }
-  static void* operator new(std::size_t size, Essential) { return allocate_essential(size); }
+  [[gnu::returns_nonnull]] static void* operator new(std::size_t size, Essential) noexcept {
+    return allocate_essential(size);
+  }
   static void operator delete(void* block, std::size_t size) noexcept { deallocate(block, size); }
   static void operator delete(void* block, Essential) noexcept { free_uncached(block); }
 

@@ -49,7 +49,8 @@ class RunningScope : public Pinned {
  public:
   RunningScope(Strand* strand, Ref<Bindings>* context, const FutureState* origin = nullptr) noexcept
       : strand_(std::exchange(running.strand, strand)),
-        context_(std::exchange(running.context, context)), origin_(std::exchange(running.origin, origin)) {}
+        context_(std::exchange(running.context, context)),
+        origin_(std::exchange(running.origin, origin)) {}
   ~RunningScope() {
     running.strand = strand_;
     running.context = context_;

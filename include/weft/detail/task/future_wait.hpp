@@ -75,7 +75,8 @@ class FutureOperation : public FutureWait {
 
   template <class Handle>
     requires(!std::is_reference_v<Handle> && !std::is_const_v<Handle>)
-  explicit FutureOperation(Handle&& handle) : FutureWait(std::move(handle).into_state()) {}
+  explicit FutureOperation(Handle&& handle)
+      : FutureWait(std::forward<Handle>(handle).into_state()) {}
 
   T take_value() { return read<T>(); }
 };
