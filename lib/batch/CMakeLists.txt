@@ -6,7 +6,9 @@ add_library(weft_batch STATIC
   history.cpp identity.cpp job_files.cpp job_output.cpp job_store.cpp journal_format.cpp
   journal_reader.cpp keeper.cpp keeper_link.cpp local_place.cpp logbook.cpp machine.cpp outlet.cpp
   process_family.cpp ready_queue.cpp record.cpp refusal.cpp run.cpp running_attempt.cpp source.cpp
-  spawn.cpp spool.cpp stream_plan.cpp throttle.cpp topology.cpp)
+  spawn.cpp spool.cpp stream_plan.cpp throttle.cpp topology.cpp
+  slurm/allocation.cpp slurm/commands.cpp slurm/granted.cpp slurm/link.cpp slurm/remote_place.cpp
+  slurm/worker.cpp)
 add_library(weft::batch ALIAS weft_batch)
 set_target_properties(weft_batch PROPERTIES EXPORT_NAME batch POSITION_INDEPENDENT_CODE ON)
 target_include_directories(weft_batch PRIVATE ${PROJECT_SOURCE_DIR}/lib)

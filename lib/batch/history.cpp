@@ -21,8 +21,9 @@ void History::add(const Record& record) {
 
 const History::Entry* History::result(JobId id) const {
   const Entry* entry = latest_.find(id);
-  const bool accepted = entry != nullptr && (entry->state == State::kSucceeded ||
-                                             (entry->state == State::kFailed && failures_stand_));
+  const bool accepted = entry != nullptr &&
+                        (entry->state == State::kSucceeded ||
+                         (entry->state == State::kFailed && entry->start >= failures_stand_from_));
   return accepted ? entry : nullptr;
 }
 

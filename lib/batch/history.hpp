@@ -19,7 +19,9 @@ class History {
     State state;
   };
 
-  explicit History(Resume resume) : failures_stand_(resume == Resume::kUnfinished) {}
+  explicit History(const Options& options)
+      : failures_stand_from_(options.resume == Resume::kUnfinished ? WallTime::min()
+                                                                   : options.failures_stand_from) {}
 
   void add(const Record& record);
 
@@ -36,7 +38,7 @@ class History {
   Latest<Entry> latest_;
   double total_seconds_ = 0;
   std::uint64_t timed_ = 0;
-  bool failures_stand_;
+  WallTime failures_stand_from_;
 };
 
 }  // namespace weft::batch

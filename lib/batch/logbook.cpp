@@ -41,7 +41,7 @@ WallTime wall_now() {
   return std::chrono::time_point_cast<WallTime::duration>(std::chrono::system_clock::now());
 }
 
-Logbook::Logbook(const Options& options) : options_(options), history_(options.resume) {
+Logbook::Logbook(const Options& options) : options_(options), history_(options) {
   const std::string& path = options.journal;
   if (path.empty()) return;
   if (!options.dry_run) lock();

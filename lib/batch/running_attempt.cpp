@@ -66,7 +66,8 @@ RunningAttempt::RunningAttempt(Work& work, const Grant& grant, JobOutput& output
 }
 
 void RunningAttempt::prepare() {
-  command_ = {job_.argv, job_.environment, job_.directory, job_.input};
+  command_ = {job_.argv, job_.environment, job_.directory, job_.input, job_.outputs};
+  std::erase(command_.outputs, job_.stdout_path);
   for (std::string& word : command_.argv) grant_.fill_in(word);
   for (std::string& setting : command_.environment) grant_.fill_in(setting);
   grant_.fill_in(command_.directory);

@@ -17,7 +17,8 @@ add_library(weft_front STATIC
   command_jobs.cpp command_line.cpp flags.cpp help.cpp path_names.cpp units.cpp
   each_rows.cpp graph_writer.cpp job_file.cpp job_spec.cpp job_template.cpp
   toml_document.cpp json_document.cpp
-  failure_summary.cpp overview.cpp overview_json.cpp printable.cpp progress_line.cpp)
+  failure_summary.cpp overview.cpp overview_json.cpp printable.cpp progress_line.cpp
+  run_batch.cpp slurm_coordinate.cpp slurm_folder.cpp slurm_follow.cpp slurm_submit.cpp)
 target_include_directories(weft_front
   PUBLIC ${PROJECT_SOURCE_DIR}/lib
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

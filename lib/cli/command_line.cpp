@@ -109,6 +109,8 @@ void check_combination(const Settings& s) {
             "--status and --report read a batch's journal: add -f FILE or --joblog FILE");
   refuse_if(s.run.resume != batch::Resume::kNo && s.run.journal.empty(),
             "--resume, --resume-failed and --fresh need --joblog FILE or -f FILE");
+  refuse_if(s.slurm && (s.run.terminal || s.run.max_load > 0 || s.run.free_memory > 0),
+            "--tty, --load and --memfree concern this machine, and cannot be used with --slurm");
   refuse_if(s.block_bytes && !s.pipe, "--block goes with --pipe");
   if (!s.pipe) return;
   refuse_if(s.command.empty(), "--pipe needs a command");

@@ -9,6 +9,7 @@
 
 #include "cli/limits.hpp"
 #include "cli/refusal.hpp"
+#include "cli/slurm.hpp"
 #include "cli/units.hpp"
 
 namespace weft::cli {
@@ -74,6 +75,7 @@ double parse_load(Value value) {
 }
 
 void set_slots(Settings& s, Value value) {
+  s.slots_as_given = value;
   s.run.slots = static_cast<std::uint32_t>(parse_slots(value, available_processors()));
 }
 
@@ -170,6 +172,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"--fresh", kNothing, kAny, [](Settings& s, Value) { s.run.resume = Resume::kFresh; }},
 
     {"-f", kValue, kAny, [](Settings& s, Value v) { s.job_file = not_empty(v); }},
+    {"--slurm", kValue, kAny, [](Settings& s, Value v) { s.slurm = parse_sbatch_options(v); }},
     {"--shard", kValue, kAny, [](Settings& s, Value v) { s.run.shard = parse_shard(v); }},
     {"--status", kNothing, kAny, [](Settings& s, Value) { s.status = true; }},
     {"--json", kNothing, kAny, [](Settings& s, Value) { s.json = true; }},

@@ -41,6 +41,7 @@ Failure
 Batches
   -f FILE            TOML, JSON Lines  --shard I/N        run one of N parts
   --status [--json]  show the record   --report FILE.html write it as a page
+  --slurm OPTIONS    run on Slurm, with these options for sbatch: '-N4 -t 60'
 
 The exit status is the number of failed jobs, up to 101, or 255 for an error.
 See `man weft` for the rest. --help shows this text, and --version the version.

@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <filesystem>
@@ -9,27 +8,17 @@
 #include <system_error>
 #include <vector>
 #include <weft/batch/journal.hpp>
-#include <weft/batch/run.hpp>
 
-#include "cli/command_jobs.hpp"
 #include "cli/command_line.hpp"
-#include "cli/failure_summary.hpp"
 #include "cli/flags.hpp"
 #include "cli/job_file.hpp"
 #include "cli/overview.hpp"
-#include "cli/printable.hpp"
-#include "cli/progress_line.hpp"
+#include "cli/refusal.hpp"
+#include "cli/run_batch.hpp"
+#include "cli/slurm.hpp"
 
 namespace weft::cli {
 namespace {
-
-constexpr int kOwnError = 255;
-
-void complain(std::string_view message) {
-  constexpr std::size_t kLongestMessage = 2000;
-  static_cast<void>(
-      std::fprintf(stderr, "weft: %s\n", printable(message, kLongestMessage).c_str()));
-}
 
 void write_and_close(std::FILE* file, const std::string& name, std::string_view text) {
   if (file == nullptr || std::fwrite(text.data(), 1, text.size(), file) != text.size() ||
@@ -60,35 +49,8 @@ void show_journal(const Settings& settings) {
   if (settings.status) print(settings.json ? status_json(overview) : status_text(overview));
 }
 
-batch::Summary run_jobs(const Settings& settings, batch::Options options) {
-  if (settings.job_file) {
-    JobFile file = load_job_file(*settings.job_file, settings.policy, settings.tag.has_value());
-    options.resources = std::move(file.resources);
-    return batch::run(file.graph, options);
-  }
-  if (settings.sources.front().path == "-" && isatty(STDIN_FILENO) == 1) {
-    complain("reading inputs from the terminal; Ctrl-D ends them. Did you forget ::: ?");
-  }
-  return batch::run(*command_jobs(settings), options);
-}
-
-int run_batch(const Settings& settings) {
-  ProgressLine progress(settings.progress);
-  batch::Options options = settings.run;
-  options.stop_on_signal = true;
-  if (!options.dry_run && !options.terminal) options.observer = &progress;
-
-  const batch::Summary summary = run_jobs(settings, options);
-  if (options.observer != nullptr) progress.finish(summary.progress);
-  if (summary.signal != SIGPIPE) {
-    static_cast<void>(std::fputs(failure_summary(summary, settings).c_str(), stderr));
-    if (!summary.error.empty()) complain(summary.error);
-  }
-  if (summary.signal != 0) batch::die_by(summary.signal);
-  return summary.exit_status();
-}
-
 int run_command(const std::vector<std::string>& arguments) {
+  if (const std::optional<int> status = play_slurm_role(arguments)) return *status;
   const Settings settings = parse_command_line(arguments);
   if (settings.help || (arguments.empty() && isatty(STDIN_FILENO) == 1)) {
     print(help_text());
@@ -96,6 +58,8 @@ int run_command(const std::vector<std::string>& arguments) {
     print("weft " WEFT_VERSION "\n");
   } else if (settings.status || settings.report) {
     show_journal(settings);
+  } else if (settings.slurm && !settings.run.dry_run) {
+    return run_on_slurm(settings, arguments);
   } else {
     return run_batch(settings);
   }

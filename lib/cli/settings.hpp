@@ -31,6 +31,8 @@ struct Settings {
   Policy policy;
 
   std::optional<std::string> job_file;
+  std::optional<std::vector<std::string>> slurm;  ///< sbatch's options.
+  std::string slots_as_given = "100%";            ///< On Slurm it applies to each node.
 
   std::vector<std::string> command;
   std::string all_placeholder = "{}";

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 #include <weft/batch/job.hpp>
+#include <weft/batch/record.hpp>
 #include <weft/processors.hpp>
 
 namespace weft::batch {
@@ -74,6 +75,8 @@ struct Options {
 
   std::string journal{};  ///< Its path, or empty for none.
   Resume resume = Resume::kFailed;
+  /// With `Resume::kFailed`, a job whose last attempt started this late is not run again.
+  WallTime failures_stand_from = WallTime::max();
   /// The path of a table in the format of GNU parallel's `--joblog`. It is appended to when
   /// resuming or if `append_joblog` is set, and otherwise replaced.
   std::string joblog{};

@@ -22,6 +22,8 @@ struct Command {
   std::vector<std::string> environment{};
   std::string directory{};
   std::optional<std::string> input{};
+  /// Those that the command writes itself, for a place that cannot call `Attempt::has_outputs`.
+  std::vector<std::string> outputs{};
 };
 
 enum class Channel : std::uint8_t { kOut, kErr };

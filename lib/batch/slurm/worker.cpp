@@ -1,0 +1,173 @@
+#include "batch/slurm/worker.hpp"
+
+#include <absl/strings/numbers.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <weft/weft.hpp>
+
+#include "batch/files.hpp"
+#include "batch/identity.hpp"
+#include "batch/local_place.hpp"
+#include "batch/machine.hpp"
+#include "batch/slurm/granted.hpp"
+
+namespace weft::batch::slurm {
+namespace {
+
+// Slurm ends a step by signalling each of its processes. A command that dies of that just before
+// the worker does has not failed, so the worker waits this long to see whether it is next.
+constexpr std::chrono::milliseconds kWaitForOwnEnd{500};
+
+bool may_be_slurms_doing(const Fate& fate) {
+  const int status = fate.ending.status();
+  return fate.kind == Fate::Kind::kEnded && (status == 128 + SIGTERM || status == 128 + SIGKILL);
+}
+
+class RelayedAttempt final : public Attempt {
+ public:
+  RelayedAttempt(Link& link, std::uint64_t number, std::string_view packed)
+      : link_(link), number_(number) {
+    run_fields(command_, Unpacker(packed));
+  }
+
+  [[nodiscard]] const Command& command() const override { return command_; }
+  [[nodiscard]] std::stop_token stop_token() const override { return stop_.get_token(); }
+
+  [[nodiscard]] bool has_outputs() const override {
+    const Job job{.directory = command_.directory, .outputs = command_.outputs};
+    return missing_output(job) == nullptr;
+  }
+
+  Coro<> write(Channel channel, std::string_view bytes) override {
+    while (!bytes.empty() && !abandoned_) {
+      if (room_ == 0) {
+        taken_.clear();
+        co_await taken_.wait();
+        continue;
+      }
+      const std::string_view piece = bytes.substr(0, room_);
+      link_.send(Message::kOutput, number_, channel == Channel::kErr, piece);
+      room_ -= piece.size();
+      bytes.remove_prefix(piece.size());
+    }
+  }
+
+  void note_taken(std::size_t bytes) {
+    room_ += bytes;
+    taken_.set();
+  }
+
+  void stop() { stop_.request_stop(); }
+
+  void abandon() {
+    abandoned_ = true;
+    taken_.set();
+    stop();
+  }
+
+ private:
+  Link& link_;
+  std::uint64_t number_;
+  Command command_;
+  std::stop_source stop_;
+  std::size_t room_ = kOutputWindow;
+  Event taken_;
+  bool abandoned_ = false;
+};
+
+class NodeWorker {
+ public:
+  NodeWorker(const Stream& in, const Stream& out, Place& place) : link_(in, out), place_(place) {}
+
+  Coro<> serve(const Offer& offer) {
+    offer_fields(offer, [this](const auto&... all) { link_.send(Message::kReady, 0, all...); });
+    const Link::Handler handler = [this](Message kind, std::uint64_t number, Unpacker& fields) {
+      obey(kind, number, fields);
+    };
+    const std::string problem = co_await link_.converse(handler, UINT32_MAX);
+    for (auto& [number, attempt] : attempts_) attempt.abandon();
+    while (!attempts_.empty()) {
+      ended_.clear();
+      co_await ended_.wait();
+    }
+    if (!problem.empty()) throw Error(problem);
+  }
+
+ private:
+  void obey(Message kind, std::uint64_t number, Unpacker& fields) {
+    if (kind == Message::kRun) {
+      attempts_.try_emplace(number, link_, number, fields.read<std::string_view>());
+      create_task(make_attempt(number));
+      return;
+    }
+    const auto found = attempts_.find(number);
+    if (found == attempts_.end()) return;
+    if (kind == Message::kStop) found->second.stop();
+    if (kind == Message::kTaken) found->second.note_taken(fields.read<std::size_t>());
+  }
+
+  Coro<> make_attempt(std::uint64_t number) {
+    Fate fate;
+    try {
+      fate = co_await place_.run(attempts_.at(number));
+    } catch (const std::exception& failure) {
+      fate.ending.problem = failure.what();
+    }
+    if (may_be_slurms_doing(fate)) co_await sleep(kWaitForOwnEnd);
+    ending_fields(fate.ending, [&](const auto&... all) {
+      link_.send(Message::kEnded, number, static_cast<std::uint8_t>(fate.kind), all...);
+    });
+    attempts_.erase(number);
+    ended_.set();
+  }
+
+  Link link_;
+  Place& place_;
+  std::map<std::uint64_t, RelayedAttempt> attempts_;
+  Event ended_;
+};
+
+}  // namespace
+
+Coro<> work(const Stream& in, const Stream& out, Place& place, const Offer& offer) {
+  NodeWorker worker(in, out, place);
+  co_await out.write(kGreeting);
+  co_await worker.serve(offer);
+}
+
+std::vector<std::string> worker_arguments(const Options& options) {
+  return {std::string(kWorkerFlag), std::filesystem::current_path().native(),
+          std::to_string(options.kill_after.count())};
+}
+
+void run_worker(std::span<const std::string> arguments) {
+  Duration::rep kill_after = 0;
+  if (arguments.size() != 3 || !absl::SimpleAtoi(arguments[2], &kill_after)) {
+    throw Error(std::string(kWorkerFlag) + " is for weft's own use. Did you mean --slurm?");
+  }
+  // Slurm would carry on in /tmp.
+  if (::chdir(arguments[1].c_str()) != 0) throw_cannot("enter", arguments[1]);
+  // Under `srun --unbuffered` stdout is a terminal, which must not translate anything.
+  if (termios mode{}; ::tcgetattr(STDOUT_FILENO, &mode) == 0) {
+    ::cfmakeraw(&mode);
+    ::tcsetattr(STDOUT_FILENO, TCSANOW, &mode);
+  }
+
+  Options options;
+  options.kill_after = Duration(kill_after);
+  // The keepers hold stdout, so even if this process is killed, the link ends only when its jobs'
+  // processes are gone.
+  LocalPlace place(options, STDOUT_FILENO);
+  const Offer offer{LocalPlace::most_slots(), total_memory(), granted_gpus()};
+  Loop loop;
+  const Stream in{Descriptor(STDIN_FILENO)};
+  const Stream out{Descriptor(STDOUT_FILENO)};
+  loop.run(work(in, out, place, offer));
+}
+
+}  // namespace weft::batch::slurm
