@@ -117,7 +117,7 @@ class SlurmFollower {
         say("the state of Slurm job " + job + " is unknown, as squeue does not say; still waiting");
       } else if (batch::slurm::is_final(state)) {
         // A coordinator that exits leaves a status or a successor, which may be slow to show.
-        const bool exited = progress_ && (state == "COMPLETED" || state == "FAILED");
+        const bool exited = state == "COMPLETED" || state == "FAILED";
         give_up_at_ = Clock::now() + (exited ? kLongestStaleView : std::chrono::seconds(0));
       }
     }

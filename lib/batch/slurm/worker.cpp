@@ -4,6 +4,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <map>
@@ -22,6 +23,9 @@ namespace {
 // Slurm ends a step by signalling each of its processes. A command that dies of that just before
 // the worker does has not failed, so the worker waits this long to see whether it is next.
 constexpr std::chrono::milliseconds kWaitForOwnEnd{500};
+
+// A part of the window, so that room comes back while the rest is still on its way.
+constexpr std::size_t kLargestPiece = kOutputWindow / 8;
 
 bool may_be_slurms_doing(const Fate& fate) {
   const int status = fate.ending.status();
@@ -50,7 +54,7 @@ class RelayedAttempt final : public Attempt {
         co_await taken_.wait();
         continue;
       }
-      const std::string_view piece = bytes.substr(0, room_);
+      const std::string_view piece = bytes.substr(0, std::min(room_, kLargestPiece));
       link_.send(Message::kOutput, number_, channel == Channel::kErr, piece);
       room_ -= piece.size();
       bytes.remove_prefix(piece.size());
