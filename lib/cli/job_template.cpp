@@ -15,6 +15,10 @@ CommandTemplate read_command(const JobSpec& spec, const Vocabulary& vocabulary,
   });
 }
 
+bool is_literal(const std::string& word) {
+  return std::ranges::none_of(word, [](char letter) { return letter == '{' || letter == '\0'; });
+}
+
 Pattern read_pattern(const Located& source, const Vocabulary& vocabulary) {
   return at_line(source.line, [&] {
     Pattern pattern(source.text, vocabulary);
@@ -31,8 +35,12 @@ void fill_all(const std::vector<Pattern>& patterns, const Values& values,
 
 }  // namespace
 
-JobTemplate::JobTemplate(const JobSpec& spec, const Vocabulary& vocabulary, const Shell& shell)
-    : command_(read_command(spec, vocabulary, shell)) {
+JobTemplate::JobTemplate(const JobSpec& spec, const Vocabulary& vocabulary, const Shell& shell) {
+  if (spec.run_is_array && std::ranges::all_of(spec.run, is_literal)) {
+    words_ = &spec.run;
+  } else {
+    command_.emplace(read_command(spec, vocabulary, shell));
+  }
   for (const Located& name : spec.needs) {
     prerequisites_.push_back({read_pattern(name, vocabulary), name.line, true});
   }
@@ -48,17 +56,23 @@ JobTemplate::JobTemplate(const JobSpec& spec, const Vocabulary& vocabulary, cons
 }
 
 void JobTemplate::fill(const Values& values, batch::Job& job) const {
-  std::string script = command_.script(values);
   // The engine spells out a command that needs no shell by itself, which saves storing it twice.
-  job.display = command_.is_direct() ? "" : script;
-  job.argv = command_.arguments(std::move(script));
-  for (const Placeholder& hole : command_.pattern().holes) {
-    if (!hole.resource.empty()) job.uses.named.try_emplace(hole.resource, 1);
+  const bool direct = !command_ || command_->is_direct();
+  if (command_) {
+    std::string script = command_->script(values);
+    job.display = direct ? "" : script;
+    job.argv = command_->arguments(std::move(script));
+    for (const Placeholder& hole : command_->pattern().holes) {
+      if (!hole.resource.empty()) job.uses.named.try_emplace(hole.resource, 1);
+    }
+  } else {
+    job.display.clear();
+    job.argv = *words_;
   }
 
   fill_all(inputs_, values, job.inputs);
   fill_all(outputs_, values, job.outputs);
-  const std::string& program = command_.is_direct() ? job.argv.front() : command_.program();
+  const std::string& program = direct ? job.argv.front() : command_->program();
   if (program.find('/') != std::string::npos && program.find('\0') == std::string::npos) {
     job.inputs.push_back(program);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 #include <weft/batch/job.hpp>
@@ -19,6 +20,8 @@ class JobTemplate {
     bool must_succeed;
   };
 
+  /// `spec` must outlive the template.
+  ///
   /// Throws: BadLine.
   JobTemplate(const JobSpec& spec, const Vocabulary& vocabulary, const Shell& shell);
 
@@ -32,7 +35,9 @@ class JobTemplate {
  private:
   void check_stdout(const std::string& path) const;
 
-  CommandTemplate command_;
+  // One of the two. A generated file has a million commands with nothing to fill in.
+  std::optional<CommandTemplate> command_;
+  const std::vector<std::string>* words_ = nullptr;
   std::vector<Prerequisite> prerequisites_;
   std::vector<Pattern> inputs_;
   std::vector<Pattern> outputs_;
