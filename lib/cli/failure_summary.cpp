@@ -20,6 +20,8 @@ std::optional<std::string> rerun_command(const std::vector<batch::Record>& failu
   if (!settings.rerun_prefix) return std::nullopt;
   std::string command = "weft";
   for (const std::string& word : *settings.rerun_prefix) {
+    // The jobs would get other numbers, and might overwrite the files of those that succeeded.
+    if (word.find("{#") != std::string::npos) return std::nullopt;
     absl::StrAppend(&command, " ", word == "{}" ? word : quote(word));
   }
   command += " :::";

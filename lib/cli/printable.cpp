@@ -2,28 +2,31 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <re2/re2.h>
 
 namespace weft::cli {
 
 std::string printable(std::string_view text, std::size_t limit) {
+  static const RE2 character("(?s)(.)");  // In UTF-8.
   std::string shown;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    const bool continues_character = (byte & 0xC0U) == 0x80;
-    if (shown.size() >= limit && (!continues_character || shown.size() >= limit + 3)) {
-      return shown + "...";
+  for (re2::StringPiece rest(text.data(), text.size()); !rest.empty();) {
+    if (shown.size() >= limit) return shown + "...";
+    const auto byte = static_cast<unsigned char>(rest[0]);
+    std::string letter;
+    if (byte >= 0x80 && RE2::Consume(&rest, character, &letter)) {
+      // Terminals also obey U+0080 to U+009F.
+      const auto last = static_cast<unsigned char>(letter.back());
+      shown += byte == 0xC2 && last < 0xA0 ? absl::StrFormat("\\u%04x", last) : letter;
+      continue;
     }
-    // Terminals also obey U+0080 to U+009F.
-    if (byte == 0xC2 && at + 1 < text.size() &&
-        (static_cast<unsigned char>(text[at + 1]) & 0xE0U) == 0x80) {
-      absl::StrAppendFormat(&shown, "\\u%04x", static_cast<unsigned char>(text[++at]));
-    } else if (byte == '\n') {
+    if (byte == '\n') {
       shown += "\\n";
-    } else if ((byte < ' ' && byte != '\t') || byte == 0x7F) {
+    } else if ((byte < ' ' && byte != '\t') || byte >= 0x7F) {
       absl::StrAppendFormat(&shown, "\\x%02x", byte);
     } else {
-      shown += text[at];
+      shown += rest[0];
     }
+    rest.remove_prefix(1);
   }
   return shown;
 }

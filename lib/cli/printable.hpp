@@ -7,8 +7,8 @@
 
 namespace weft::cli {
 
-/// `text` for one line of a terminal: control characters are spelled out, and it is cut short
-/// with "..." after about `limit` bytes.
+/// `text` for one line of a terminal: control characters and bytes that are not UTF-8 are spelled
+/// out, and it is cut short with "..." after about `limit` bytes.
 [[nodiscard]] std::string printable(std::string_view text, std::size_t limit = 200);
 
 /// What people know a job by: its name, or else its command.

@@ -112,5 +112,17 @@ TEST(FailureSummary, GivesACommandThatRerunsOnlyTheFailures) {
   EXPECT_EQ(sandbox.run(ran.err.substr(ran.err.find(lead) + lead.size())).out, "a 1\nc'\n");
 }
 
+TEST(FailureSummary, OffersNoCommandThatWouldRenumberTheJobs) {
+  const Ran ran = Sandbox().run("weft 'echo {} > out{#}; test {} = a' ::: a b");
+  EXPECT_THAT(ran.err, HasSubstr("With --joblog FILE, a later --resume-failed"));
+}
+
+TEST(FailureSummary, SpellsOutBytesThatAreNotUtf8AndOffersNoCommandThatCopyingWouldChange) {
+  const Ran ran = Sandbox().run("weft false ::: 'a\xff' 'é€'");
+  EXPECT_THAT(ran.err, HasSubstr(R"(false 'a\xff': exit status 1)"));
+  EXPECT_THAT(ran.err, HasSubstr("false 'é€': exit status 1"));
+  EXPECT_THAT(ran.err, testing::Not(HasSubstr(":::")));
+}
+
 }  // namespace
 }  // namespace weft::cli
