@@ -118,7 +118,7 @@ void Engine::dispatch() {
     std::optional<ReadyQueue::Admission> admitted =
         ready_.admit(allocator_, takes_new_jobs() ? 0 : kRetryUrgency, /*thorough=*/running_ == 0);
     if (!admitted) {
-      refuse_deadlock();
+      resolve_deadlock();
       return;
     }
     ++running_;
@@ -137,12 +137,17 @@ void Engine::dispatch() {
   }
 }
 
-// Something is ready and did not fit. That is hopeless if nothing will ever give anything back.
-void Engine::refuse_deadlock() {
+// Something is ready and did not fit. That lasts for ever if nothing will give anything back.
+void Engine::resolve_deadlock() {
   const JobOutput* earliest = console_.earliest();
   const bool earliest_is_queued = earliest != nullptr && active_.at(earliest->sequence())->queued;
   if (running_ > 0 && console_.held_back() == running_ && earliest_is_queued) {
-    throw Error("TMPDIR is full, and the job whose output is next cannot get a slot to try again");
+    // Every running job waits for the earliest one's output, and that one waits for their slots.
+    ActiveJob* job = recall_youngest();
+    if (job != nullptr && job->output.withdraw()) {
+      warn("job " + std::to_string(job->output.sequence()) + " will start over, so that job " +
+           std::to_string(earliest->sequence()) + ", whose output is next, can try again");
+    }
   }
   if (no_more_places_ && running_ == 0 && (active_.empty() || earliest_is_queued)) {
     throw Error(allocator_.has_places()
@@ -155,7 +160,7 @@ Coro<> Engine::tick() {
   for (;;) {
     co_await propagate(sleep(kTick));
     throttle_.relax();
-    if (running_ > 1 && throttle_.memory_is_critical()) evict_youngest();
+    if (running_ > 1 && throttle_.memory_is_critical()) recall_youngest();
     changed_.set();
     if (options_.observer == nullptr || !console_.quiet()) continue;
     Progress progress = summary_.progress;
@@ -166,8 +171,8 @@ Coro<> Engine::tick() {
 }
 
 // It has the least work to lose. While it is being stopped, it stays the youngest.
-void Engine::evict_youngest() {
-  const ActiveJob* youngest = nullptr;
+Engine::ActiveJob* Engine::recall_youngest() {
+  ActiveJob* youngest = nullptr;
   for (const auto& [sequence, job] : active_) {
     if (job->attempt == nullptr) continue;
     if (youngest == nullptr || job->work.record.start > youngest->work.record.start) {
@@ -175,6 +180,7 @@ void Engine::evict_youngest() {
     }
   }
   if (youngest != nullptr) youngest->attempt->stop(RunningAttempt::Stop::kRecall);
+  return youngest;
 }
 
 Coro<> Engine::obey_signals(SignalSet& signals) {

@@ -59,11 +59,11 @@ class Engine final : private Roster {
   Coro<> schedule();
   void step();
   void dispatch();
-  void refuse_deadlock();
+  void resolve_deadlock();
   [[nodiscard]] bool takes_new_jobs() const;
   [[nodiscard]] bool all_started() const { return plan_->exhausted() && ready_.empty(); }
   Coro<> tick();
-  void evict_youngest();
+  ActiveJob* recall_youngest();
   Coro<> obey_signals(SignalSet& signals);
   /// Runs a helper task, whose failure ends the run.
   Coro<> supervise(Coro<> helper);

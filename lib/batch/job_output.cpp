@@ -60,8 +60,11 @@ Coro<> JobOutput::write(Channel channel, std::string_view bytes) {
 }
 
 std::size_t JobOutput::splice_stdout(int pipe) {
-  const bool untouched = grouped() && tag_.empty() && !abandoned_;
-  return untouched && side(Channel::kOut).streaming ? console_.out_.splice_from(pipe) : 0;
+  if (!grouped() || abandoned_) return 0;
+  Side& out = side(Channel::kOut);
+  if (out.streaming) return tag_.empty() ? console_.out_.splice_from(pipe) : 0;
+  // If the job may stream by now, `write` is to see to that.
+  return out.spool.is_spilling() && !(has_turn() && alone_()) ? out.spool.splice_from(pipe) : 0;
 }
 
 Coro<> JobOutput::overflow(Channel channel, std::string_view bytes) {
@@ -76,6 +79,7 @@ Coro<> JobOutput::overflow(Channel channel, std::string_view bytes) {
     ++console_.held_back_;
     co_await turn_.wait();
     --console_.held_back_;
+    if (withdrawn_) co_return;
   }
   co_await take_floor();
   // Those who had the floor meanwhile have made room, which may be enough.
@@ -88,7 +92,20 @@ Coro<> JobOutput::overflow(Channel channel, std::string_view bytes) {
   co_await emit(channel, bytes, &pause_);
 }
 
+bool JobOutput::withdraw() {
+  if (std::exchange(withdrawn_, true)) return false;
+  abandoned_ = true;
+  for (Side& one : sides_) one.spool.clear();
+  turn_.set();
+  return true;
+}
+
 Coro<> JobOutput::end_attempt() {
+  // It still counts as overflowing, so no new job takes the slot that it gave up.
+  if (std::exchange(withdrawn_, false) && !has_turn()) {
+    turn_.clear();
+    co_await turn_.wait();
+  }
   const bool streamed = grouped() && has_floor_;
   if (!grouped() && has_turn() && has_spooled()) {
     co_await take_floor();
@@ -142,7 +159,9 @@ void JobOutput::leave_line() {
 
 Coro<> JobOutput::flush(Channel channel, PauseClock* pause) {
   Spool& spool = side(channel).spool;
+  const bool to_file = channel == Channel::kOut && tag_.empty() && console_.out_.is_sound_file();
   while (!spool.empty()) {
+    if (to_file && spool.send_to(console_.options_.out)) continue;
     spool.pop(console_.piece_);
     co_await emit(channel, console_.piece_, pause);
   }

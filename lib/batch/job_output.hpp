@@ -28,11 +28,13 @@ class JobOutput {
   /// Drops the grouped output of the attempt before.
   void begin_attempt(std::string tag);
   Coro<> write(Channel channel, std::string_view bytes);
-  /// Moves what it can of a streaming stdout straight from its pipe, and says how much that was.
+  /// Moves what it can of a long stdout straight from its pipe, and says how much that was.
   [[nodiscard]] std::size_t splice_stdout(int pipe);
   /// The attempt will not count, so nothing more of its grouped output is wanted.
-  void abandon() { abandoned_ = grouped(); }
-  /// Another attempt will follow.
+  void abandon() { abandoned_ = abandoned_ || grouped(); }
+  /// Drops the output of a held-back attempt, and lets it end. False if that was done already.
+  [[nodiscard]] bool withdraw();
+  /// Another attempt will follow. After `withdraw`, this waits for the job's turn.
   Coro<> end_attempt();
 
   /// Writes what is left, in the job's turn.
@@ -74,6 +76,7 @@ class JobOutput {
   bool has_floor_ = false;
   bool overflowing_ = false;
   bool abandoned_ = false;
+  bool withdrawn_ = false;
 };
 
 }  // namespace weft::batch

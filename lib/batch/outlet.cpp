@@ -17,6 +17,7 @@ Outlet::Outlet(int fd, std::string name) : fd_(fd), name_(std::move(name)) {
     error_ = errno;
     return;
   }
+  regular_ = S_ISREG(status.st_mode);
   if (S_ISFIFO(status.st_mode) && (::fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY) {
     // A second opening of the pipe has flags of its own.
     const std::string path = "/proc/self/fd/" + std::to_string(fd);

@@ -36,6 +36,9 @@ class Outlet {
 
   [[nodiscard]] bool at_line_start() const { return at_line_start_; }
 
+  /// It is a regular file, and no write to it has failed.
+  [[nodiscard]] bool is_sound_file() const { return regular_ && error_ == 0; }
+
  private:
   [[nodiscard]] ssize_t write_some(std::string_view bytes) const;
   Coro<> await_room();
@@ -43,6 +46,7 @@ class Outlet {
   int fd_;
   std::string name_;
   Descriptor reopened_;
+  bool regular_ = false;
   bool may_block_ = false;
   bool patient_ = true;
   bool at_line_start_ = true;

@@ -1,6 +1,7 @@
 #include "batch/spool.hpp"
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -61,16 +62,20 @@ bool Spool::append(std::string_view bytes) {
   return spill(bytes);
 }
 
+Spool::Extent Spool::extent_at(std::uint64_t position) {
+  const std::size_t index = position / SpoolSpace::kBlockSize;
+  const std::size_t offset = position % SpoolSpace::kBlockSize;
+  if (index == blocks_.size()) blocks_.push_back(space_.take_block());
+  return {blocks_[index] + static_cast<off_t>(offset), SpoolSpace::kBlockSize - offset};
+}
+
 bool Spool::spill(std::string_view bytes) {
   if (!space_.open()) return false;
   std::uint64_t position = written_;
   while (!bytes.empty()) {
-    const std::size_t index = position / SpoolSpace::kBlockSize;
-    const std::size_t offset = position % SpoolSpace::kBlockSize;
-    if (index == blocks_.size()) blocks_.push_back(space_.take_block());
-    const ssize_t size = ::pwrite(space_.file_.get(), bytes.data(),
-                                  std::min(bytes.size(), SpoolSpace::kBlockSize - offset),
-                                  blocks_[index] + static_cast<off_t>(offset));
+    const Extent room = extent_at(position);
+    const ssize_t size =
+        ::pwrite(space_.file_.get(), bytes.data(), std::min(bytes.size(), room.size), room.start);
     if (size < 0) {
       space_.error_ = errno;
       return false;
@@ -82,21 +87,45 @@ bool Spool::spill(std::string_view bytes) {
   return true;
 }
 
+std::size_t Spool::splice_from(int pipe) {
+  Extent room = extent_at(written_);
+  const ssize_t size =
+      ::splice(pipe, nullptr, space_.file_.get(), &room.start, room.size, SPLICE_F_NONBLOCK);
+  if (size <= 0) return 0;
+  written_ += static_cast<std::size_t>(size);
+  return static_cast<std::size_t>(size);
+}
+
+Spool::Extent Spool::oldest() {
+  const Extent extent = extent_at(read_);
+  return {extent.start, std::min<std::size_t>(written_ - read_, extent.size)};
+}
+
+void Spool::drop(std::size_t size) {
+  read_ += size;
+  if (empty()) clear();
+}
+
 void Spool::pop(std::string& piece) {
   if (read_ == written_) {
     piece = recent_;
     clear();
     return;
   }
-  const std::size_t offset = read_ % SpoolSpace::kBlockSize;
-  piece.resize(std::min<std::uint64_t>(written_ - read_, SpoolSpace::kBlockSize - offset));
-  const ssize_t size =
-      ::pread(space_.file_.get(), piece.data(), piece.size(),
-              blocks_[read_ / SpoolSpace::kBlockSize] + static_cast<off_t>(offset));
+  const Extent extent = oldest();
+  piece.resize(extent.size);
+  const ssize_t size = ::pread(space_.file_.get(), piece.data(), piece.size(), extent.start);
   if (size <= 0) throw_cannot("read back output from", space_.folder_, size < 0 ? errno : EIO);
   piece.resize(static_cast<std::size_t>(size));
-  read_ += piece.size();
-  if (empty()) clear();
+  drop(piece.size());
+}
+
+bool Spool::send_to(int file) {
+  if (read_ == written_) return false;
+  Extent extent = oldest();
+  const ssize_t size = ::sendfile(file, space_.file_.get(), &extent.start, extent.size);
+  if (size > 0) drop(static_cast<std::size_t>(size));
+  return size > 0;
 }
 
 void Spool::forget_recent() {

@@ -56,9 +56,29 @@ class Spool {
   /// Replaces `piece` with the oldest bytes, at most a block of them, and drops those.
   void pop(std::string& piece);
 
+  /// Whether its newest bytes are in the file.
+  [[nodiscard]] bool is_spilling() const { return written_ > 0 && recent_.empty(); }
+
+  /// While it is spilling, appends from `pipe` without a copy in memory, and says how much.
+  /// Failures are left for `append` to find.
+  [[nodiscard]] std::size_t splice_from(int pipe);
+
+  /// Moves some of the oldest bytes to a regular file, or returns false if `pop` must be used. A
+  /// pipe would not do: it would go on referring to blocks that are used again.
+  [[nodiscard]] bool send_to(int file);
+
   void clear();
 
  private:
+  /// What is left of the block that holds a position.
+  struct Extent {
+    off_t start;
+    std::size_t size;
+  };
+
+  [[nodiscard]] Extent extent_at(std::uint64_t position);
+  [[nodiscard]] Extent oldest();
+  void drop(std::size_t size);
   [[nodiscard]] bool spill(std::string_view bytes);
   void forget_recent();
 

@@ -134,6 +134,19 @@ TEST_F(Output, ALoneJobsLargeOutputArrivesIntactInAFileAndInAPipe) {
   EXPECT_TRUE(read_to_end(reader) == expected);
 }
 
+TEST_F(Output, SpilledOutputArrivesIntactInAFileWhetherOrNotThatAppends) {
+  std::string expected;
+  for (int i = 1; i <= 500'000; ++i) expected += std::to_string(i) + '\n';
+  Job job = shell("seq 500000");
+  job.retry.attempts = 2;  // So it may not stream.
+  for (const int mode : {O_TRUNC, O_APPEND}) {
+    const Descriptor file(::open("file", O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0600));
+    options.out = file.get();
+    run_jobs({job, job});
+  }
+  EXPECT_TRUE(read_file("file") == expected + expected + expected + expected);
+}
+
 TEST_F(Output, AJobMayReopenItsStdoutOrLeaveItNonBlocking) {
   options.slots = 1;
   run_jobs({shell("echo a; echo b > /dev/stdout; dd oflag=nonblock status=none"),
@@ -187,6 +200,23 @@ TEST_F(Output, TheTimeoutOfAJobThatWaitsForRoomIsPaused) {
   const Job slow = shell("until grep -q warning .err; do sleep 0.01; done; sleep 2.1; printf a");
   EXPECT_EQ(runs_in(run_cramped({slow, held})), (Lines{"a1", "b3000000"}));
 }
+
+class OrderedGroupings : public Groupings {};
+
+TEST_P(OrderedGroupings, JobsThatWaitForRoomGiveWayToTheEarliestJobsRetry) {
+  // The first job needs both slots, which the next two take during its delay.
+  Job retried = shell("[ -e tried ] || { touch tried; exit 1; }; echo a");
+  retried.uses.slots = 2;
+  retried.retry.attempts = 2;
+  retried.retry.delay = 200ms;
+  expect_runs(run_cramped({retried, shell(print_letters('b', 3'000'000) + "echo"),
+                           shell(print_letters('c', 3'000'000) + "echo"), shell("echo d")}),
+              {"a1", "b3000000", "c3000000", "d1"});
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, OrderedGroupings,
+                         ::testing::Combine(::testing::Values(Grouping::kJob, Grouping::kLine),
+                                            ::testing::Values(true)));
 
 TEST_F(Output, AFailedWriteIsAnErrorAndTheJobIsNotRecorded) {
   const Descriptor full(::open("/dev/full", O_WRONLY | O_CLOEXEC));
