@@ -53,6 +53,8 @@ add_executable(weft_bench_wide
   wide/threads.cpp)
 target_link_libraries(weft_bench_wide PRIVATE weft_bench_harness)
 
+add_subdirectory(sharing)
+
 # What `./dev bench` runs when given no options.
 add_custom_target(benchmarks)
 add_dependencies(benchmarks weft_bench)

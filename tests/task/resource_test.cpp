@@ -49,6 +49,22 @@ TEST_P(FlatMemory, ForAFutureThatManyWaitsGiveUpOn) {
   expect_flat_over(kMillion / 10, [&] { return wait(futures, {.timeout = 0s}); });
 }
 
+TEST(ProducerAndConsumer, OnDifferentThreadsRunInBoundedMemory) {
+  const Pool producer({.workers = 1});
+  const Pool consumer({.workers = 1});
+  constexpr int kBatch = 1000;
+  constexpr int kBatches = kMillion / 4 / kBatch;
+  producer.run([&]() -> Coro<> {
+    const std::int64_t before = blocks_in_use();
+    for (int batch = 0; batch < kBatches; ++batch) {
+      // Each frame and task is allocated here, and freed over there.
+      for (int i = 1; i < kBatch; ++i) consumer.create_task(at_once(i));
+      co_await consumer.create_task(at_once(0));
+    }
+    EXPECT_LT(blocks_in_use() - before, kBatches * kBatch / 10);
+  });
+}
+
 Coro<int> hold_for_a_turn(std::shared_ptr<int> /*token*/) {
   co_await propagate(yield_now());
   co_return 1;
