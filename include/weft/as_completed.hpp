@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
+#include <vector>
 #include <weft/detail/compose/arrival.hpp>
 #include <weft/detail/compose/own_all.hpp>
 #include <weft/propagate.hpp>
@@ -69,6 +71,11 @@ auto as_completed(R&& awaitables, AsCompletedOptions options = {}) {
   using F = decltype(ensure_future(std::declval<Owned>()));
   return AsCompleted<F>(detail::watch_completions(detail::starter_of(owned), owned.size(),
                                                   std::is_same_v<Owned, F>, options.timeout));
+}
+
+template <class F>
+auto as_completed(std::initializer_list<F> futures, AsCompletedOptions options = {}) {
+  return as_completed(std::vector<F>(futures), options);
 }
 
 }  // namespace weft

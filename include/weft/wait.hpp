@@ -1,7 +1,10 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <ranges>
+#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -59,6 +62,22 @@ template <std::ranges::input_range R>
   std::vector<F> copies;
   for (auto&& future : futures) copies.push_back(future);
   return detail::wait_and_sort(std::move(copies), options);
+}
+
+template <class F>
+[[nodiscard]] auto wait(std::initializer_list<F> futures, WaitOptions options = {}) {
+  return wait(std::span(futures.begin(), futures.size()), options);
+}
+
+/// For futures of any types, which it gives as `AnyFuture`. g++ 12 cannot await the braced form.
+template <std::derived_from<AnyFuture>... Fs>
+[[nodiscard]] auto wait(WaitOptions options, const Fs&... futures) {
+  return detail::wait_and_sort(std::vector<AnyFuture>{futures...}, options);
+}
+
+template <std::derived_from<AnyFuture> F, std::derived_from<AnyFuture>... Fs>
+[[nodiscard]] auto wait(const F& first, const Fs&... others) {
+  return wait(WaitOptions(), first, others...);
 }
 
 }  // namespace weft

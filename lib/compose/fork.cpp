@@ -23,6 +23,10 @@ class ForkPlan::Join final : public WithSlot<void, GatherState> {
     return false;
   }
 
+  bool stop_awaiting(FutureState& /*writes to the parent's frame*/) noexcept override {
+    return false;
+  }
+
   struct ParentWait final : FutureWait {
     explicit ParentWait(Join& join) noexcept : FutureWait(join) {}
     using Wait::suspend;

@@ -177,6 +177,15 @@ FutureState* GatherState::next_to_cancel(CancelScope& scope) noexcept {
   return nullptr;
 }
 
+bool GatherState::stop_awaiting(FutureState& future) noexcept {
+  std::size_t evicted = 0;
+  for (Child* child = first_; child != nullptr; child = child->sibling) {
+    if (child->future.get() == &future && future.evict(*child)) ++evicted;
+  }
+  if (evicted != 0) release_holds(evicted);  // The cancel's own hold remains.
+  return evicted != 0;
+}
+
 bool GatherState::end_cancel(const Failure& reason, bool accepted) noexcept {
   if (accepted) {
     Failure last_reason = reason;

@@ -43,8 +43,7 @@ void ParallelRegion::run(void (*body)(void*), void* argument) {
     body(argument);
   } catch (const CancelledError&) {
     // The request stayed pending for every part to see. This throw delivers it.
-    if (region.cancelled_.load(kRelaxed))
-      region.strand_->task->take_pending_cancel().throw_if_any();
+    if (region.cancelled_.load(kRelaxed)) region.strand_->task->take_due_cancel().throw_if_any();
     throw;
   }
 }

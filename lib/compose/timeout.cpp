@@ -2,6 +2,13 @@
 #include <weft/timeout.hpp>
 
 namespace weft {
+namespace {
+
+[[noreturn]] void refuse_expired() {
+  throw InvalidStateError("weft: the timeout has already expired");
+}
+
+}  // namespace
 
 /// One deadline of a Timeout. It is on the heap because it may sit in a ready queue when the block
 /// ends. Its lock makes expiring and cancelling the task one step, as seen by the leaving task.
@@ -57,10 +64,12 @@ std::optional<TimePoint> Timeout::when() const noexcept {
 }
 
 void Timeout::reschedule(std::optional<TimePoint> when) {
+  // Also before the lock, which the expiry holds while its cancel runs a stop callback.
+  if (expired()) refuse_expired();
   auto expiry = when ? std::make_unique<Expiry>(*this) : nullptr;
   const std::lock_guard guard(lock_);
   withdraw();
-  if (expired()) throw InvalidStateError("weft: the timeout has already expired");
+  if (expired()) refuse_expired();
   when_ = kNever;
   if (when) schedule(*expiry.release(), *when, cancel_.task().scheduler->now());
 }

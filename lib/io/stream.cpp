@@ -3,6 +3,7 @@
 
 #include <array>
 #include <stdexcept>
+#include <weft/detail/task/task_state.hpp>
 #include <weft/propagate.hpp>
 #include <weft/sleep.hpp>
 #include <weft/stream.hpp>
@@ -21,27 +22,53 @@ StreamState& opened(StreamState* stream) {
   return *stream;
 }
 
+/// Gives the running task if the awaiting coroutine is all of it, and otherwise null. A cancel
+/// would replace such a task's value, so it must be sealed before it takes bytes out of the stream.
+struct WholeTask {
+  struct Operation {
+    using Value = TaskState*;
+
+    explicit Operation(WholeTask /*description*/) noexcept {}
+    bool start(Resumer next) noexcept {
+      if (task != nullptr && next.frame().caller) task = nullptr;
+      return false;
+    }
+    static Failure take_failure() noexcept { return {}; }
+    [[nodiscard]] TaskState* take_value() const noexcept { return task; }
+
+    TaskState* task = running.strand->task;
+  };
+};
+
+auto seal(TaskState* task) { return fail(task != nullptr ? task->seal() : Failure()); }
+
 /// Waits for `least` bytes or the end, and gives up to `most`.
 Coro<std::string> read_between(SharedStream stream, std::size_t least, std::size_t most) {
   const Reading reading(stream.get());
+  TaskState* const task = co_await WholeTask();
   co_await propagate(reading.fill(least));
+  co_await seal(task);
   co_return reading.buffer().take(most);
 }
 
 Coro<std::string> read_exactly(SharedStream stream, std::size_t count) {
   const Reading reading(stream.get());
+  TaskState* const task = co_await WholeTask();
   co_await propagate(reading.fill(count));
   if (reading.buffer().size() < count) throw IncompleteReadError(count, reading.buffer().size());
+  co_await seal(task);
   co_return reading.buffer().take(count);
 }
 
 Coro<std::size_t> read_into(SharedStream stream, std::span<char> space) {
   const Reading reading(stream.get());
+  TaskState* const task = co_await WholeTask();
   ByteBuffer& buffer = reading.buffer();
-  if (buffer.size() == 0 && !space.empty()) {
+  if (buffer.size() == 0 && !space.empty() && task == nullptr) {
     co_return co_await propagate(stream->channel.receive(space));
   }
-  co_await propagate(reading.fill(0));
+  co_await propagate(reading.fill(space.empty() ? 0 : 1));
+  co_await seal(task);
   const std::size_t count = buffer.bytes().copy(space.data(), space.size());
   buffer.drop(count);
   co_return count;
@@ -49,12 +76,15 @@ Coro<std::size_t> read_into(SharedStream stream, std::span<char> space) {
 
 Coro<std::string> read_line(SharedStream stream, std::size_t limit) {
   const Reading reading(stream.get());
+  TaskState* const task = co_await WholeTask();
   ByteBuffer& buffer = reading.buffer();
   for (std::size_t searched = 0;; searched = buffer.size()) {
     co_await propagate(reading.fill(searched + 1));
     const std::size_t length = std::min(buffer.bytes().find('\n', searched), buffer.size());
     if (length > limit) throw LimitOverrunError(limit);
-    if (length < buffer.size() || buffer.size() == searched) co_return buffer.take(length + 1);
+    if (length == buffer.size() && buffer.size() != searched) continue;
+    co_await seal(task);
+    co_return buffer.take(length + 1);
   }
 }
 

@@ -14,7 +14,7 @@ namespace weft::detail {
 class DrivenLoop final : public SerialScheduler {
  public:
   DrivenLoop(bool virtual_time, std::function<void()> wake) noexcept
-      : virtual_time_(virtual_time), wake_(std::move(wake)) {}
+      : hosted(wake != nullptr), virtual_time_(virtual_time), wake_(std::move(wake)) {}
 
   /// The right to drive the loop, for a scope.
   class Driver : public Pinned {
@@ -36,6 +36,11 @@ class DrivenLoop final : public SerialScheduler {
     DrivenLoop& loop_;
     SchedulerScope scope_;
   };
+
+  /// Whether another event loop drives this one, and so will come back to it.
+  Atomic<bool> hosted;
+  /// Whether its owner was destroyed while it was running.
+  Atomic<bool> abandoned{false};
 
   [[nodiscard]] bool driven() const noexcept { return driven_.load(kAcquire); }
 

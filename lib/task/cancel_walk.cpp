@@ -39,7 +39,7 @@ class CancelWalk {
 
  private:
   void visit(FutureState& future) noexcept {
-    if (is_on_path(future)) return break_cycle();
+    if (is_on_path(future)) return break_cycle(future);
     if (reached_ != nullptr && future.as_task() != nullptr && !reached_->insert(&future).second) {
       path_.back().accepted |= !future.done();
       return;
@@ -60,17 +60,31 @@ class CancelWalk {
            std::ranges::find(path_, &future, &CancelScope::owner) != path_.end();
   }
 
-  /// The tasks on the path await each other in a ring, and none would ever wake. The last one stops
-  /// waiting.
-  void break_cycle() noexcept {
-    const auto last = std::find_if(path_.rbegin(), path_.rend(), [](const CancelScope& scope) {
-      return scope.owner->as_task() != nullptr;
+  /// The path from `first` on is a ring, in which nobody would ever wake. One link must go: for
+  /// choice that from a task to a task. Never that from a task to its own gather, whose other
+  /// children may be using the task's locals.
+  void break_cycle(FutureState& first) noexcept {
+    path_.back().accepted = true;  // `first` has had the request.
+    const auto cut_a_link = [&](auto cut) {
+      FutureState* awaited = &first;
+      for (auto scope = path_.rbegin();; ++scope) {
+        if (cut(*scope->owner, *awaited)) return scope->accepted = true;
+        awaited = scope->owner;
+        if (awaited == &first) return false;
+      }
+    };
+    const bool cut = cut_a_link([&](FutureState& waiter, FutureState& awaited) {
+      TaskState* const task = waiter.as_task();
+      // A gather that the walk met before this task is not the task's own.
+      if (task == nullptr || (awaited.as_task() == nullptr && &awaited != &first)) return false;
+      if (!awaited.evict(*task)) return false;
+      task->wait().failure = reason_;
+      task->wake();
+      return true;
     });
-    TaskState& task = *last->owner->as_task();
-    if (!task.wait().cancel_target()->evict(task)) return;
-    task.wait().failure = reason_;
-    task.wake();
-    last->accepted = true;
+    if (cut) return;
+    cut_a_link(
+        [](FutureState& waiter, FutureState& awaited) { return waiter.stop_awaiting(awaited); });
   }
 
   [[nodiscard]] std::uint32_t id() const noexcept {

@@ -51,6 +51,15 @@ bool FutureWait::enlist(TaskState& task) noexcept {
     failure = Failure::of(std::logic_error("weft: a task cannot await itself"));
     return false;
   }
+  if (task.scheduler->generation != 0 && future_->as_task() != nullptr && !future_->done())
+      [[unlikely]] {
+    try {
+      future_->as_task()->check_process();
+    } catch (const std::logic_error&) {
+      failure = Failure::current();
+      return false;
+    }
+  }
   return future_->listen(task, FutureState::Order::kAny);
 }
 

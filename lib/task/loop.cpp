@@ -1,4 +1,5 @@
 #include <stdexcept>
+#include <thread>
 #include <weft/loop.hpp>
 
 #include "sched/driven_loop.hpp"
@@ -15,6 +16,14 @@ using detail::DrivenLoop;
 DrivenLoop* if_driven(const Executor& loop) noexcept {
   return detail::registry_of(loop.scheduler()).host ? nullptr
                                                     : static_cast<DrivenLoop*>(&loop.scheduler());
+}
+
+/// Whether a loop rides, in the end, one that nobody is driving, so that waiting would never end.
+bool rides_a_standstill(const Executor& loop) noexcept {
+  const detail::Scheduler* root = &loop.scheduler();
+  while (const auto& host = detail::registry_of(*root).host) root = &host->scheduler;
+  return root != &loop.scheduler() && root->serial() &&
+         !static_cast<const DrivenLoop*>(root)->driven();
 }
 
 DrivenLoop& driven(const Executor& loop) {
@@ -41,7 +50,7 @@ struct StopSignal : detail::Listener {
   bool set = false;
 };
 
-void close_driven_loop(DrivenLoop& loop) noexcept {
+void close_driven_loop(DrivenLoop& loop) {
   Driving driving(loop);
   if (!detail::shutdown_has_begun(loop) && detail::registry_of(loop).try_close())
     return loop.stop();
@@ -52,6 +61,15 @@ void close_driven_loop(DrivenLoop& loop) noexcept {
     if (TimePoint::clock::now() < report_at) continue;
     detail::report_slow_shutdown(loop);
     report_at = kNever;
+  }
+}
+
+/// For a loop that is closing, and that nobody else would drive to its end.
+void finish_closing(const Executor& loop) noexcept {
+  try {
+    close_driven_loop(driven(loop));
+  } catch (const std::logic_error&) {
+    // Another thread has begun to drive it, and will finish.
   }
 }
 
@@ -71,16 +89,20 @@ Loop::~Loop() {
   if (scheduler().orphaned() || detail::registry_of(scheduler()).shutdown->done()) return;
   DrivenLoop* const loop = if_driven(*this);
   if (loop != nullptr && !loop->driven()) {
-    close_driven_loop(*loop);
-  } else if (detail::thread_state.scheduler == nullptr && loop == nullptr) {
+    finish_closing(*this);
+  } else if (detail::thread_state.scheduler == nullptr && !rides_a_standstill(*this) &&
+             (loop == nullptr || detail::shutdown_has_begun(*loop))) {
     detail::shut_down_and_wait(scheduler());
   } else {
+    if (loop != nullptr) loop->abandoned.store(true);
     detail::shut_down(scheduler());
   }
 }
 
 void Loop::check_may_run() const {
   detail::check_may_block("run");
+  if (rides_a_standstill(*this))
+    throw std::logic_error("weft: the loop rides one that is not running");
   const DrivenLoop* const loop = if_driven(*this);
   if (loop != nullptr && loop->driven())
     throw std::logic_error("weft: the loop is already running");
@@ -91,20 +113,32 @@ void Loop::run_until_done(const AnyFuture& future) const {
   DrivenLoop* const loop = if_driven(kept);
   if (loop == nullptr) return future.state().block();
   static_cast<void>(loop->poller());  // If this throws, it must be before `stop` is subscribed.
-  Driving driving(*loop);
-  StopSignal stop(*loop);
-  future.state().subscribe(stop);
-  while (!stop.set) {
-    driving.driver.wait();
-    driving.driver.iterate();
+  {
+    Driving driving(*loop);
+    StopSignal stop(*loop);
+    future.state().subscribe(stop);
+    while (!stop.set) {
+      driving.driver.wait();
+      driving.driver.iterate();
+    }
   }
+  if (detail::shutdown_has_begun(*loop)) finish_closing(kept);
 }
 
 std::optional<TimePoint> Loop::run_once() const {
   const Executor kept = *this;
-  Driving driving(driven(kept));
-  driving.driver.iterate();
-  const TimePoint next = driving.driver.next_needed();
+  DrivenLoop& loop = driven(kept);
+  loop.hosted.store(true, detail::kRelaxed);
+  TimePoint next = kNever;
+  {
+    Driving driving(loop);
+    driving.driver.iterate();
+    next = driving.driver.next_needed();
+  }
+  if (loop.abandoned.load()) {
+    finish_closing(kept);
+    return std::nullopt;
+  }
   return next != kNever ? std::optional(next) : std::nullopt;
 }
 
@@ -115,7 +149,12 @@ Future<> Loop::aclose() const {
   if (detail::thread_state.scheduler == &scheduler() && detail::running.strand != nullptr) {
     throw std::logic_error("weft: a task cannot wait for its own loop to close");
   }
-  return Future<>(detail::Ref<detail::FutureState>::share(&detail::shut_down(scheduler())));
+  Future<> closed(detail::Ref<detail::FutureState>::share(&detail::shut_down(scheduler())));
+  const DrivenLoop* const loop = if_driven(*this);
+  if (loop != nullptr && !closed.done() && !loop->driven() && !loop->hosted.load()) {
+    std::thread(finish_closing, Executor(*this)).detach();
+  }
+  return closed;
 }
 
 }  // namespace weft

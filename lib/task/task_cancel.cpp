@@ -7,6 +7,9 @@
 namespace weft::detail {
 
 TaskState::OnCancel TaskState::begin_cancel(const Failure& reason, CancelScope& scope) noexcept {
+  if (cancelled_early() && cancelled_early_.exchange(false, kRelaxed) && !done()) {
+    return OnCancel::kAccepted;
+  }
   switch (word_.request_cancel([&] { store_reason(reason); })) {
     case TaskWord::OnRequest::kRefused:
       return OnCancel::kDeclined;
@@ -54,8 +57,14 @@ void TaskState::deliver_cancel() noexcept {
   }
 }
 
-Failure TaskState::take_pending_cancel() noexcept {
-  return word_.take_pending() ? take_reason() : Failure();
+Failure TaskState::take_due_cancel() noexcept {
+  if (word_.take_pending()) return take_reason();
+  if (borrows_slot_ && cancel_is_due(running.strand)) {
+    static_cast<void>(word_.request_cancel([] {}));
+    static_cast<void>(word_.take_pending());
+    cancelled_early_.store(true, kRelaxed);
+  }
+  return {};
 }
 
 Failure TaskState::seal() noexcept {
@@ -77,6 +86,7 @@ Failure TaskState::take_reason() noexcept {
 bool cancel_is_due(const Strand* strand) noexcept {
   for (; strand != nullptr; strand = strand->outer) {
     if (strand->task != nullptr && strand->task->word().cancel_pending()) return true;
+    if (strand->task != nullptr && strand->task->cancelled_early()) return false;
     const FutureState* const gather = strand->gather.load(kAcquire);
     if (gather != nullptr && gather->stopping()) return true;
   }

@@ -31,6 +31,30 @@ Coro<> write_and_close(Stream stream, std::string bytes, std::size_t piece = std
   }
 }
 
+TEST(ReadAsAWholeTask, LosesNoByteToACancelFromAnotherThread) {
+  const Pool pool({.workers = 1});
+  Pipe pipe = open_pipe();
+  std::mt19937 random(1);
+  constexpr std::size_t kRounds = 3000;
+  std::size_t received = 0;
+  for (std::size_t round = 0; round < kRounds; ++round) {
+    ASSERT_EQ(::write(pipe.writer.descriptor(), "x", 1), 1);
+    const Task<std::string> reader = pool.create_task(pipe.reader.read(1));
+    const auto moment = TimePoint::clock::now() + std::chrono::nanoseconds(random() % 80'000);
+    while (TimePoint::clock::now() < moment) {
+    }
+    reader.cancel();
+    try {
+      received += reader.get().size();
+    } catch (const CancelledError&) {
+    }
+  }
+  pipe.writer.close();
+  for (std::size_t more = 1; more != 0; received += more)
+    more = pool.run(pipe.reader.read(kRounds)).size();
+  EXPECT_EQ(received, kRounds);
+}
+
 Coro<> echo_lines(Stream stream) {
   for (;;) {
     const std::string line = co_await stream.readline();

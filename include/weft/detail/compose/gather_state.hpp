@@ -34,6 +34,7 @@ class GatherState : public FutureState {
   OnCancel begin_cancel(const Failure& reason, CancelScope& scope) noexcept final;
   [[nodiscard]] FutureState* next_to_cancel(CancelScope& scope) noexcept final;
   [[nodiscard]] bool end_cancel(const Failure& reason, bool accepted) noexcept final;
+  [[nodiscard]] bool stop_awaiting(FutureState& future) noexcept override;
   const char* list_awaited(FutureList& awaited) final;
 
  protected:

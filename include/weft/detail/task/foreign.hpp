@@ -2,6 +2,7 @@
 
 #include <coroutine>
 #include <exception>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <weft/detail/task/completion.hpp>
@@ -73,10 +74,15 @@ class ForeignOperation final : public Completion {
 
   bool start(Resumer next) {
     stand_in(*this, awaitable_, result_);
-    return await(next);
+    if (completed()) return should_cooperate() && suspend(next);
+    hold_.emplace();
+    return suspend(next);
   }
 
-  Failure take_failure() noexcept { return std::move(failure ? failure : result_.failure); }
+  Failure take_failure() noexcept {
+    hold_.reset();  // This object lasts to the end of the expression, which may await more.
+    return std::move(failure ? failure : result_.failure);
+  }
   Value take_value() { return result_.take(); }
 
  private:
@@ -96,7 +102,7 @@ class ForeignOperation final : public Completion {
 
   std::remove_reference_t<A>* awaitable_;
   Slot<Value> result_;
-  ClockHold hold_;
+  std::optional<ClockHold> hold_;
 };
 
 }  // namespace weft::detail

@@ -125,6 +125,10 @@ class FutureState : public Cached, public Pinned {
     return accepted;
   }
 
+  /// For a gather, in the middle of a cancel: stops waiting for `child`, if nothing that it may
+  /// have borrowed depends on that.
+  [[nodiscard]] virtual bool stop_awaiting(FutureState& /*child*/) noexcept { return false; }
+
   /// For a gather: whether children that are still running without a task are to be cancelled.
   [[nodiscard]] virtual bool stopping() const noexcept { return false; }
 

@@ -50,8 +50,10 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   /// Throws: std::logic_error in the child of a fork() that came after the task was made.
   void check_process() const { check_process_generation(generation_); }
 
-  /// For the running task, which raises its pending cancel by itself: takes it, if there is one.
-  [[nodiscard]] Failure take_pending_cancel() noexcept;
+  /// For the running task, which raises a cancel that is due by itself. If that is still on its way
+  /// down through gathers, it will count as delivered when it arrives.
+  [[nodiscard]] Failure take_due_cancel() noexcept;
+  [[nodiscard]] bool cancelled_early() const noexcept { return cancelled_early_.load(kRelaxed); }
 
   /// For the running task, which will end without suspending again: refuses all later cancels, so
   /// that none replaces its value. Takes the pending one, if there is one.
@@ -112,6 +114,7 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   bool parks_ = false;  // Whether the last turn ends in TaskWord::park.
   std::uint16_t serial_ = 0;
   bool sealed_ = false;
+  Atomic<bool> cancelled_early_{false};
   TaskWord word_;
   Resumer resume_at_;
   Wait* wait_ = nullptr;  // Null before the first turn.
