@@ -246,6 +246,11 @@ TEST_F(Processes, ALowLimitOnOpenFilesNeitherStopsManyJobsNorLeaksToThem) {
 }
 
 TEST_F(Processes, AFailedSpawnIsWaitedOut) {
+#if defined(__clang__)
+#if __has_feature(undefined_behavior_sanitizer)
+  GTEST_SKIP() << "UBSan checks a virtual call through a pipe, and here no descriptor is left";
+#endif
+#endif
   options.slots = 20;
   Runner runner([&] {
     // Descriptors that the run does not know of leave room for only a few jobs.
