@@ -57,8 +57,12 @@ void TaskState::deliver_cancel() noexcept {
   }
 }
 
+Failure TaskState::take_pending_cancel() noexcept {
+  return word_.take_pending() ? take_reason() : Failure();
+}
+
 Failure TaskState::take_due_cancel() noexcept {
-  if (word_.take_pending()) return take_reason();
+  if (Failure pending = take_pending_cancel()) return pending;
   if (borrows_slot_ && cancel_is_due(running.strand)) {
     static_cast<void>(word_.request_cancel([] {}));
     static_cast<void>(word_.take_pending());

@@ -50,8 +50,11 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   /// Throws: std::logic_error in the child of a fork() that came after the task was made.
   void check_process() const { check_process_generation(generation_); }
 
-  /// For the running task, which raises a cancel that is due by itself. If that is still on its way
-  /// down through gathers, it will count as delivered when it arrives.
+  /// For the running task, which raises its pending cancel by itself: takes it, if there is one.
+  [[nodiscard]] Failure take_pending_cancel() noexcept;
+
+  /// The same, but one that is still on its way down through gathers will count as delivered when
+  /// it arrives.
   [[nodiscard]] Failure take_due_cancel() noexcept;
   [[nodiscard]] bool cancelled_early() const noexcept { return cancelled_early_.load(kRelaxed); }
 
