@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <mutex>
 #include <weft/detail/task/task_state.hpp>
 #include <weft/parallel.hpp>
+
+#include "sched/worker.hpp"
 
 namespace weft::detail {
 namespace {
@@ -20,11 +23,26 @@ constexpr std::uint64_t kFewestPiecesPerWorker = 8;
 class RegionScope : public Pinned {
  public:
   explicit RegionScope(const ParallelRegion& region) noexcept
-      : outer_(std::exchange(thread_state.region, &region)) {}
-  ~RegionScope() { thread_state.region = outer_; }
+      : worker_(static_cast<Worker&>(*thread_state.worker)),
+        outer_(std::exchange(thread_state.region, &region)),
+        outer_label_(worker_.region_of_parts) {
+    // Inside an eager task, the deque may still hold parts of its creator's region.
+    label_parts(outer_label_ == &region || worker_.parts.empty() ? &region : nullptr);
+  }
+  ~RegionScope() {
+    label_parts(outer_label_);
+    thread_state.region = outer_;
+  }
 
  private:
+  void label_parts(const ParallelRegion* region) noexcept {
+    const std::lock_guard guard(worker_.region_lock);
+    worker_.region_of_parts = region;
+  }
+
+  Worker& worker_;
   const ParallelRegion* outer_;
+  const ParallelRegion* outer_label_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <pthread.h>
 
+#include <atomic>
 #include <stdexcept>
 #include <string>
 #include <weft/detail/sched/scheduler.hpp>
@@ -10,8 +11,7 @@ namespace {
 /// How much native stack nested awaits and gathers may use before they go through the scheduler.
 constexpr std::uintptr_t kStackAllowance = std::uintptr_t{128} << 10;
 
-/// Written only while the process has one thread.
-ProcessGeneration process_generation = 0;
+std::atomic<ProcessGeneration> process_generation{0};
 
 ProcessGeneration watch_for_forks() noexcept {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {

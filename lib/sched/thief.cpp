@@ -1,6 +1,7 @@
 #include "sched/thief.hpp"
 
 #include <array>
+#include <mutex>
 
 #include "sched/worker.hpp"
 
@@ -67,8 +68,10 @@ Job* Thief::take_ready(Worker& victim) noexcept {
 
 Job* Thief::look_for_part(Team team) noexcept {
   for (std::size_t step = 1; step < team.size(); ++step) {
-    ForkDeque& parts = team[(self_.lane - 1 + step) % team.size()]->parts;
-    if (!parts.empty()) return counted(parts.steal());
+    Worker& victim = *team[(self_.lane - 1 + step) % team.size()];
+    if (victim.parts.empty()) continue;
+    const std::lock_guard guard(victim.region_lock);
+    if (victim.region_of_parts == thread_state.region) return counted(victim.parts.steal());
   }
   return nullptr;
 }

@@ -25,7 +25,8 @@ class Thief {
   /// Looks at every other worker. Any surplus goes to this worker's ready queue.
   [[nodiscard]] Job* look(Team team) noexcept;
 
-  /// Takes only parts of parallel algorithms, and at first sight.
+  /// Takes only a part of the region that this worker is in, and at first sight. Another region
+  /// may last much longer, or be waiting for this one.
   [[nodiscard]] Job* look_for_part(Team team) noexcept;
 
   /// Whether any queue had moved at the last look.

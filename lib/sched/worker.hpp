@@ -35,6 +35,11 @@ class Worker final : public WorkerQueues {
   alignas(kCacheLine) TimerQueue timers;
   alignas(kCacheLine) Anchor anchor;
 
+  /// The region that all of `parts` belong to, if there is one. A helper holds the lock from
+  /// reading it until it has stolen.
+  alignas(kCacheLine) SpinLock region_lock;
+  const ParallelRegion* region_of_parts = nullptr;
+
   struct {
     Tally steals;
     Tally failed_steals;
