@@ -26,7 +26,7 @@ void run_one(char* program, long number) {
   std::array<int, 2> out{};
   std::array<int, 2> err{};
   if (pipe2(out.data(), O_CLOEXEC) != 0 || pipe2(err.data(), O_CLOEXEC) != 0) std::abort();
-  const pid_t pid = vfork();
+  const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions): it is the floor.
   if (pid == 0) {
     dup2(out[1], 1);
     dup2(err[1], 2);

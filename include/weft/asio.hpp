@@ -106,6 +106,7 @@ class AsioHandler {
 
   explicit AsioHandler(std::shared_ptr<Call> call) noexcept : call_(std::move(call)) {}
   AsioHandler(AsioHandler&& other) noexcept
+      // NOLINTNEXTLINE(performance-move-constructor-init): both keep the call.
       : call_(other.call_), owed_(std::exchange(other.owed_, false)) {}
 
   /// Asio destroys the handlers of an `io_context` that is destroyed, and calls none.

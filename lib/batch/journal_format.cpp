@@ -70,8 +70,9 @@ struct MemberReader {
   }
   static std::uint64_t from_hex(std::string_view digits) {
     std::uint64_t value = 0;
-    const char* end = digits.data() + digits.size();
-    if (digits.size() != 16 || std::from_chars(digits.data(), end, value, 16).ptr != end) {
+    const char* const begin = digits.data();
+    const char* const end = begin + digits.size();
+    if (digits.size() != 16 || std::from_chars(begin, end, value, 16).ptr != end) {
       throw Malformed{};
     }
     return value;
