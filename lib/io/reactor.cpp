@@ -1,6 +1,10 @@
 #include "io/reactor.hpp"
 
+// GCC cannot tell this table's two kinds of node apart.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
 #include <oneapi/tbb/concurrent_unordered_map.h>
+#pragma GCC diagnostic pop
 
 #include <functional>
 #include <memory>

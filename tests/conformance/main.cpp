@@ -5,7 +5,6 @@
 #include "conformance/run.hpp"
 
 int main(int argc, char** argv) try {
-  using namespace weft::conformance;
   const bool on_pool = argc == 3 && std::string_view(argv[1]) == "--pool";
   if (argc != 2 && !on_pool) {
     std::cerr << "usage: weft_scenarios FILE.jsonl         print each scenario's trace on a loop\n"
@@ -13,7 +12,7 @@ int main(int argc, char** argv) try {
     return 2;
   }
   bool faulty = false;
-  for (const Scenario& scenario : load(argv[argc - 1])) {
+  for (const auto& scenario : weft::conformance::load(argv[argc - 1])) {
     const std::string output = on_pool ? faults_on_pool(scenario) : trace_on_loop(scenario);
     faulty |= on_pool && !output.empty();
     std::cout << output << std::flush;
