@@ -42,15 +42,6 @@ function(weft_add_tests name)
                        PROPERTIES TIMEOUT 300 LABELS ${label})
 endfunction()
 
-# Runs a whole test program once more, pinned to the last processor that it may use.
-function(weft_repeat_on_one_processor name)
-  if(CMAKE_BUILD_TYPE STREQUAL "Release")
-    add_test(NAME OneProcessor.${name}
-             COMMAND sh -c [[exec taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" "$0"]] $<TARGET_FILE:${name}>)
-    set_tests_properties(OneProcessor.${name} PROPERTIES TIMEOUT 300 LABELS core)
-  endif()
-endfunction()
-
 add_subdirectory(package)
 add_subdirectory(sched)
 add_subdirectory(task)

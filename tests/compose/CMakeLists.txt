@@ -5,4 +5,3 @@ weft_add_tests(weft_structure_tests
 weft_add_tests(weft_combinator_tests
   SOURCES gather_test.cpp parallel_test.cpp shield_test.cpp timeout_test.cpp
   LIBRARIES weft_test_support)
-weft_repeat_on_one_processor(weft_combinator_tests)

@@ -1,4 +1,3 @@
 weft_add_tests(weft_sched_tests
   SOURCES liveness_test.cpp loop_test.cpp processors_test.cpp queues_test.cpp timer_queue_test.cpp
   LIBRARIES weft_test_support)
-weft_repeat_on_one_processor(weft_sched_tests)

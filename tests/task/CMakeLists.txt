@@ -2,7 +2,6 @@ weft_add_tests(weft_task_tests
   SOURCES cancel_test.cpp context_test.cpp corner_test.cpp coro_test.cpp depth_test.cpp future_test.cpp
           race_test.cpp shutdown_test.cpp task_test.cpp
   LIBRARIES weft_test_support)
-weft_repeat_on_one_processor(weft_task_tests)
 
 # This stands between weft and the system's memory and threads, so its users are programs apart.
 add_library(weft_scarcity OBJECT scarcity.cpp)

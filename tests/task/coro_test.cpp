@@ -16,7 +16,7 @@ namespace {
 WEFT_SUITE(Coros);
 
 Coro<> keep(std::shared_ptr<int> token) {
-  const std::shared_ptr<int> local = token;
+  const std::shared_ptr<int> local = token;  // NOLINT(*-copy-initialization): a second owner.
   co_await yield_now();
   ++*local;
 }

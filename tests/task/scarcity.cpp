@@ -81,7 +81,9 @@ void __wrap__ZdlPvmSt11align_val_t(void* block, std::size_t /*size*/, std::align
                                                void*);
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),
                    void* argument) noexcept {
-  if (threads_left != kUnlimited && threads_left-- == 0) return EAGAIN;
+  if (threads_left != kUnlimited) {
+    if (threads_left-- == 0) return EAGAIN;
+  }
   auto* original = &__interceptor_pthread_create;
   if (original == nullptr)
     original = reinterpret_cast<decltype(original)>(dlsym(RTLD_NEXT, "pthread_create"));
