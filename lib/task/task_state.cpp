@@ -16,6 +16,9 @@ std::string* given_name(std::uintptr_t name) noexcept {
 
 }  // namespace
 
+static_assert(sizeof(PlainState<void, TaskState>) <= 5 * BlockCache::kGrain,
+              "one byte more would cost each task a whole size class");
+
 void TaskState::free_texts() noexcept {
   delete given_name(name_);
   const Failure undelivered = Failure::adopt(reason_.load(kRelaxed));

@@ -113,11 +113,11 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   void store_reason(const Failure& reason) noexcept;
   [[nodiscard]] Failure take_reason() noexcept;
 
-  ProcessGeneration generation_;
   bool parks_ = false;  // Whether the last turn ends in TaskWord::park.
-  std::uint16_t serial_ = 0;
   bool sealed_ = false;
   Atomic<bool> cancelled_early_{false};
+  ProcessGeneration generation_;
+  std::uint16_t serial_ = 0;
   TaskWord word_;
   Resumer resume_at_;
   Wait* wait_ = nullptr;  // Null before the first turn.
