@@ -21,7 +21,8 @@ class Observer {
   virtual void on_offer() noexcept = 0;
 
   /// Null unless a trace or a watchdog is on, so that a hook costs one load and one branch.
-  static inline constinit std::atomic<Observer*> current{nullptr};
+  /// Hidden, or position-independent code would first have to look its address up.
+  [[gnu::visibility("hidden")]] static inline constinit std::atomic<Observer*> current{nullptr};
 
  protected:
   ~Observer() = default;
