@@ -56,7 +56,8 @@ void set_variable(std::vector<char*>& variables, const std::string& setting) {
 
 [[gnu::noinline]] pid_t vfork_and_exec(char* const* argv, const char* directory,
                                        const SpawnSetup& setup) {
-  // NOLINTBEGIN(*vfork,*Vfork,*unsafe-functions): posix_spawn takes 10% longer, and cannot set the death signal.
+  // posix_spawn takes 10% longer, and cannot set the death signal.
+  // NOLINTBEGIN(*vfork,*Vfork,*unsafe-functions)
   const pid_t pid = ::vfork();
   if (pid == 0) exec_in_child(argv, directory, setup);
   // NOLINTEND(*vfork,*Vfork,*unsafe-functions)

@@ -15,11 +15,11 @@ class Atomic : public PlainAtomic<T> {
  public:
   using PlainAtomic<T>::PlainAtomic;
 
-#define WEFT_NOTE_WRITE(name)                   \
-  template <class... Args>                      \
-  auto name(Args&&... args) noexcept {          \
-    note_write(this);                           \
-    return PlainAtomic<T>::name(args...);       \
+#define WEFT_NOTE_WRITE(name)             \
+  template <class... Args>                \
+  auto name(Args&&... args) noexcept {    \
+    note_write(this);                     \
+    return PlainAtomic<T>::name(args...); \
   }
   WEFT_NOTE_WRITE(store)
   WEFT_NOTE_WRITE(exchange)
