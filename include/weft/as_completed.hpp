@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -22,6 +23,9 @@ struct AsCompletedOptions {
 namespace detail {
 
 struct CompletionOrder;
+
+/// Starts the awaitable at a position.
+using Starter = std::function<AnyFuture(std::size_t)>;
 
 /// `borrowed` says that `start` gives futures which were running before.
 [[nodiscard]] std::shared_ptr<CompletionOrder> watch_completions(const Starter& start,
@@ -69,8 +73,11 @@ auto as_completed(R&& awaitables, AsCompletedOptions options = {}) {
   auto owned = detail::own_all(std::forward<R>(awaitables));
   using Owned = typename decltype(owned)::value_type;
   using F = decltype(ensure_future(std::declval<Owned>()));
-  return AsCompleted<F>(detail::watch_completions(detail::starter_of(owned), owned.size(),
-                                                  std::is_same_v<Owned, F>, options.timeout));
+  const auto start = [&owned](std::size_t position) -> AnyFuture {
+    return ensure_future(std::move(owned[position]));
+  };
+  return AsCompleted<F>(
+      detail::watch_completions(start, owned.size(), std::is_same_v<Owned, F>, options.timeout));
 }
 
 template <class F>

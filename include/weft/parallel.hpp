@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <cstdint>
 #include <ranges>
@@ -42,7 +43,8 @@ T reduce_halves(std::uint64_t first, std::uint64_t last, Grain& grain, Piece& pi
                 Combine& combine) {
   if (grain.skips(first)) return piece(first, first);
   if (last - first > grain.get()) {
-    const std::uint64_t middle = first + (last - first) / 2;
+    // A power of two near the half, so that pieces are whole vectors and whole cache lines.
+    const std::uint64_t middle = first + std::bit_floor((last - first) / 3 * 2 | 1);
     auto [left, right] =
         fork_join([&] { return reduce_halves<T>(first, middle, grain, piece, combine); },
                   [&] { return reduce_halves<T>(middle, last, grain, piece, combine); });

@@ -14,10 +14,10 @@ struct PoolOptions {
 /// parallel, so what they share needs care.
 class Pool : public Executor {
  public:
-  static constexpr unsigned kMostWorkers = 8192;
+  static constexpr unsigned kMaxWorkers = 8192;
 
   /// Throws: std::system_error if a thread or a descriptor cannot be had; std::invalid_argument
-  /// for more than `kMostWorkers`.
+  /// for more than `kMaxWorkers`.
   explicit Pool(PoolOptions options = {});
 
   Pool(const Pool&) = delete;

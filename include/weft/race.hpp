@@ -2,18 +2,22 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 #include <variant>
-#include <weft/detail/compose/arrival.hpp>
+#include <weft/detail/compose/entrant.hpp>
 #include <weft/detail/compose/own_all.hpp>
 #include <weft/propagate.hpp>
 
 namespace weft {
 namespace detail {
 
-Coro<Arrival> first_success(const Starter& start, std::size_t count);
+/// Starts the awaitable at a position.
+using Enter = std::function<AnyFuture(Referee&, std::size_t)>;
+
+Coro<Arrival> first_success(const Enter& start, std::size_t count);
 
 template <class... Ts>
 using FirstOf = std::tuple_element_t<0, std::tuple<Ts...>>;
@@ -36,17 +40,17 @@ RaceResult<Ts...> read_winner(const Arrival& winner, std::index_sequence<kPositi
 }
 
 template <class... As>
-[[nodiscard]] AnyFuture start_nth(std::size_t position, As&... awaitables) {
+[[nodiscard]] AnyFuture enter_nth(Referee& referee, std::size_t position, As&... awaitables) {
   AnyFuture started;
   std::size_t at = 0;
-  ((at++ == position ? void(started = ensure_future(std::move(awaitables))) : void()), ...);
+  ((at++ == position ? void(started = enter(awaitables, referee, position)) : void()), ...);
   return started;
 }
 
 template <class... As>
 Coro<RaceResult<ValueOf<As>...>> race_each(std::tuple<As...> entrants) {
-  const Starter start = [&entrants](std::size_t position) {
-    return std::apply([position](As&... each) { return start_nth(position, each...); }, entrants);
+  const Enter start = [&entrants](Referee& referee, std::size_t position) {
+    return std::apply([&](As&... each) { return enter_nth(referee, position, each...); }, entrants);
   };
   const Arrival winner = co_await propagate(first_success(start, sizeof...(As)));
   co_return read_winner<ValueOf<As>...>(winner, std::index_sequence_for<As...>());
@@ -54,7 +58,9 @@ Coro<RaceResult<ValueOf<As>...>> race_each(std::tuple<As...> entrants) {
 
 template <class Entrants, class T = ValueOf<typename Entrants::value_type>>
 Coro<T> race_all(Entrants entrants) {
-  const Starter start = starter_of(entrants);
+  const Enter start = [&entrants](Referee& referee, std::size_t position) {
+    return enter(entrants[position], referee, position);
+  };
   const Arrival winner = co_await propagate(first_success(start, entrants.size()));
   co_return static_cast<T>(value_or_void<T>(winner.future));
 }
@@ -64,10 +70,12 @@ Coro<T> race_all(Entrants entrants) {
 /// Runs awaitables, or one range of them, concurrently, and gives the first value: as it is if all
 /// give one type, and otherwise in a `std::variant` whose index is the winner's position.
 ///
-/// It cancels the others and waits for them, so they may borrow the caller's locals. Their values
-/// and errors are dropped.
+/// It cancels the others and waits for them, so they may borrow the caller's locals. Their errors
+/// are dropped. Of those that take from a queue, a lock, a semaphore or a stream, only the winner
+/// does.
 ///
-/// Cancellation: reaches each of them once, and is raised when all have ended.
+/// Cancellation: reaches each of them once, and is raised when all have ended; if the winner has
+/// taken something, at the next suspension.
 /// Throws: ExceptionGroup if all fail or are cancelled; std::invalid_argument for an empty range.
 template <class A, class... As>
 [[nodiscard]] auto race(A&& first, As&&... others) {

@@ -39,8 +39,8 @@ class Stream {
   /// A closed stream.
   Stream() noexcept = default;
 
-  /// Takes the descriptor over. Unless it is a socket, it is made non-blocking, and so are its
-  /// duplicates.
+  /// Takes the descriptor over. A pipe or a terminal is opened anew under the same number, so that
+  /// its duplicates stay blocking.
   ///
   /// Throws: std::system_error if it is not open, or is a socket for messages.
   explicit Stream(Descriptor descriptor);

@@ -65,7 +65,8 @@ class Subprocess {
     return *this;
   }
 
-  /// Closes the pipes. A child that is still running is killed, and this blocks while it dies.
+  /// Closes the pipes. A child that is still running is killed, with all that descends from it, and
+  /// this blocks while the child dies.
   ~Subprocess();
 
   /// The pipes that were asked for. The others are closed streams.

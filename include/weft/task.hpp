@@ -70,17 +70,22 @@ struct TaskOptions {
 
 namespace detail {
 
-template <class T>
-Task<T> start_task(Scheduler& executor, Coro<T> coro, const TaskOptions& options) {
+template <class State = TaskState, class T, class... Args>
+Task<T> start_task(Scheduler& executor, Coro<T> coro, const TaskOptions& options, Args&... args) {
   if (!coro) refuse_empty_coro();
   if (&executor != thread_state.scheduler) executor.check_process();
   auto name = options.name.empty() ? nullptr : std::make_unique<std::string>(options.name);
-  auto* const state = new PlainState<T, TaskState>(
-      executor, options.context != nullptr ? options.context->bindings() : current_context());
+  auto* const state = new PlainState<T, State>(
+      executor, options.context != nullptr ? options.context->bindings() : current_context(),
+      args...);
   if (name) state->set_name(std::move(name));
   state->launch(coro.release(), options.eager_start);
   return Task<T>(Ref<FutureState>::adopt(state));
 }
+
+/// A future, or a gather or a shield, which has one without a task.
+template <class A>
+concept HasFuture = requires(A awaitable) { std::move(awaitable).into_state(); };
 
 }  // namespace detail
 
@@ -101,7 +106,7 @@ auto ensure_future(A&& awaitable) {
   using Owned = detail::Owned<A>;
   if constexpr (std::is_base_of_v<AnyFuture, Owned>) {
     return detail::own(std::forward<A>(awaitable));
-  } else if constexpr (requires(Owned lazy) { std::move(lazy).into_state(); }) {
+  } else if constexpr (detail::HasFuture<Owned>) {
     return Future<detail::ValueOf<Owned>>(detail::own(std::forward<A>(awaitable)).into_state());
   } else {
     return create_task(std::forward<A>(awaitable));

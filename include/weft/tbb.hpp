@@ -2,9 +2,11 @@
 
 // Awaiting oneTBB's algorithms. Not part of weft.hpp.
 
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 #include <weft/coro.hpp>
@@ -50,9 +52,12 @@ class ArenaCall : public Offload {
   tbb::task_group_context group_{tbb::task_group_context::isolated};
 };
 
-/// No slot is kept for a caller, as none joins in. Never destroyed, as it may be in use at exit.
+/// No slot is kept for a caller, as none joins in. oneTBB counts on one all the same, and warns if
+/// asked for a worker on every processor. Never destroyed, as it may be in use at exit.
 inline tbb::task_arena& shared_arena() {
-  static auto* const arena = new tbb::task_arena(static_cast<int>(available_processors()), 0);
+  static auto* const arena = new tbb::task_arena(
+      std::clamp(tbb::info::default_concurrency() - 1, 1, static_cast<int>(available_processors())),
+      0);
   return *arena;
 }
 
@@ -71,7 +76,7 @@ auto to_tbb(tbb::task_arena& arena, F&& function) {
       &arena, detail::take_callable(std::forward<F>(function)));
 }
 
-/// The same in one arena for the whole process, of `available_processors()` slots.
+/// The same in one arena for the whole process, of at most `available_processors()` slots.
 ///
 /// Cancellation: as above.
 template <class F>

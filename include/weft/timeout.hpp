@@ -98,7 +98,7 @@ Coro<ValueOf<TimeoutBody<Body>>> run_timeout(Limit limit, Body body) {
   using Timed = typename TimedOperation<TimeoutBody<Body>>::Description;
   Timeout deadline(limit);
   TimeoutBody<Body> awaitable = begin_timeout_body(body, deadline);
-  co_return co_await propagate(Timed{&awaitable, &deadline});
+  co_return co_await LastAct<Timed>(Timed{&awaitable, &deadline});
 }
 
 }  // namespace detail

@@ -10,7 +10,7 @@
 namespace weft {
 
 /// How many functions `to_thread` runs at once in one process. Others wait their turn.
-inline constexpr unsigned kMostBlockingThreads = 128;
+inline constexpr unsigned kMaxBlockingThreads = 128;
 
 /// Runs blocking code on a thread that is not a worker, in a copy of the current context, and gives
 /// its value or throws. `function` takes nothing or a `std::stop_token`, and may borrow the

@@ -13,6 +13,8 @@ class UncancellableOperation final : public FutureOperation<ValueOf<A>> {
       : FutureOperation<ValueOf<A>>(ensure_future(std::forward<A>(wrapped.awaitable))) {}
 
   [[nodiscard]] FutureState* cancel_target() const noexcept override { return nullptr; }
+
+  Failure take_failure() noexcept { return this->take_failure_sparing_what_was_taken(); }
 };
 
 }  // namespace detail
@@ -21,7 +23,7 @@ class UncancellableOperation final : public FutureOperation<ValueOf<A>> {
 /// caller's locals.
 ///
 /// Cancellation: does not reach `awaitable`, and is raised, in place of its result, when it has
-/// ended.
+/// ended; if it has taken from a queue, a lock, a semaphore or a stream, at the next suspension.
 template <class A>
 [[nodiscard]] auto uncancellable(A&& awaitable) {
   return detail::wrap<detail::UncancellableOperation>(std::forward<A>(awaitable));

@@ -1,7 +1,6 @@
 #include "compose/arrivals.hpp"
 
 #include <mutex>
-#include <weft/detail/compose/own_cancel.hpp>
 #include <weft/executor.hpp>
 #include <weft/propagate.hpp>
 #include <weft/settle.hpp>
@@ -31,6 +30,31 @@ bool reader_should_pause() noexcept {
 }
 
 }  // namespace
+
+/// A reader's wait. A dump can follow it while only one future is left that could end it.
+class Arrivals::Turn final : public FutureOperation<void> {
+ public:
+  struct Description {
+    using Operation = Turn;
+    const Future<>* turn;
+    Arrivals* arrivals;
+  };
+
+  explicit Turn(Description wait) : FutureOperation(*wait.turn), arrivals_(*wait.arrivals) {}
+
+  [[nodiscard]] Blocker blocker() const noexcept override {
+    return {.what = "the next result", .object = this, .over = FutureWait::blocker().over};
+  }
+
+  void list_awaited(FutureList& awaited) const override {
+    const std::lock_guard guard(arrivals_.lock_);
+    if (arrivals_.closed_ || arrivals_.expires_ || arrivals_.pending_.size() != 1) return;
+    awaited.push_back(Ref<FutureState>::share(&arrivals_.pending_.front().arrival.future.state()));
+  }
+
+ private:
+  Arrivals& arrivals_;
+};
 
 Arrivals::~Arrivals() {
   timer_.cancel();
@@ -66,6 +90,7 @@ void Arrivals::expire_after(Delay delay) {
     if (const auto self = weak.lock()) self->expire();
   });
   std::unique_lock guard(lock_);
+  expires_ = true;
   if (!pending_.empty()) std::swap(timer_, timer);
   guard.unlock();
   timer.cancel();
@@ -102,7 +127,7 @@ Coro<Arrival> Arrivals::next() {
   while (arrived_.empty() && timeouts_ == 0) {
     const Future<> turn = readers_.emplace_back().get_future();
     guard.unlock();
-    const Outcome<> woken = co_await settle(turn);
+    const Outcome<> woken = co_await settle(Turn::Description{&turn, this});
     if (!woken.ok()) {
       guard.lock();
       const bool passes_turn_on = !turn.cancelled() && (!arrived_.empty() || timeouts_ != 0);

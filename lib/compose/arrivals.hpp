@@ -45,6 +45,7 @@ class Arrivals : public std::enable_shared_from_this<Arrivals>, public Pinned {
   Coro<> wind_down(const Failure& cause, bool tolerated);
 
  private:
+  class Turn;
   struct Entry {
     Arrival arrival;
     CallbackId callback;
@@ -59,6 +60,7 @@ class Arrivals : public std::enable_shared_from_this<Arrivals>, public Pinned {
 
   SpinLock lock_;        // For all below.
   bool closed_ = false;  // From then on no callback touches `pending_`.
+  bool expires_ = false;
   std::size_t timeouts_ = 0;
   Entries pending_;
   Entries arrived_;

@@ -90,6 +90,7 @@ void GatherState::release_holds(std::size_t count) noexcept {
 void GatherState::finish() noexcept {
   const bool ended_early = done();
   if (!ended_early) claim_uncontested(write_result());
+  if (!ended_early && slot().failure.is_error()) report_to(executor_);
   // Before the waiter goes on, so that the errors that it will not get have been reported.
   while (first_ != nullptr) delete std::exchange(first_, first_->sibling);
   if (!ended_early) forked_ ? publish_to_run_next() : publish();

@@ -1,6 +1,5 @@
 #include <limits>
 #include <stdexcept>
-#include <weft/detail/compose/own_cancel.hpp>
 #include <weft/map.hpp>
 
 #include "compose/arrivals.hpp"

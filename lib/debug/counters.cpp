@@ -27,13 +27,13 @@ WorkerCounters read_counters(const detail::Worker& worker) noexcept {
 }  // namespace
 
 PoolCounters counters(const Executor& pool) {
-  const detail::Scheduler& scheduler = pool.scheduler();
+  detail::Scheduler& scheduler = pool.scheduler();
   if (scheduler.serial() || scheduler.simulated()) {
     throw std::invalid_argument("weft: only a Pool has counters");
   }
-  const auto& workers = static_cast<const detail::WorkerPool&>(scheduler);
+  auto& workers = static_cast<detail::WorkerPool&>(scheduler);
   PoolCounters all;
-  all.total.queue_depth = as_depth(workers.handed_in_count());
+  all.total.queue_depth = as_depth(workers.inbox().size());
   for (const auto& worker : workers.team()) {
     const WorkerCounters& one = all.workers.emplace_back(read_counters(*worker));
     all.total.steals += one.steals;

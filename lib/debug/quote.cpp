@@ -2,8 +2,8 @@
 
 #include <absl/strings/str_format.h>
 
-#include <array>
-#include <bit>
+#include <cwchar>
+#include <locale>
 
 namespace weft::detail {
 namespace {
@@ -14,19 +14,16 @@ struct CodePoint {
 };
 
 CodePoint first_code_point(std::string_view text) noexcept {
-  constexpr std::array<char32_t, 5> kSmallestOfLength{0, 0, 0x80, 0x800, 0x10000};
-  const auto lead = static_cast<unsigned char>(text.front());
-  const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
-  if (bytes == 0) return {lead, 1};
-  if (bytes == 1 || bytes > 4 || bytes > text.size()) return {};
-  char32_t value = lead & (0x7FU >> bytes);
-  for (const char byte : text.substr(1, bytes - 1)) {
-    if ((byte & 0xC0) != 0x80) return {};
-    value = value << 6 | (byte & 0x3F);
-  }
-  const bool surrogate = value >= 0xD800 && value <= 0xDFFF;
-  if (value < kSmallestOfLength[bytes] || value > 0x10FFFF || surrogate) return {};
-  return {value, bytes};
+  static const auto& utf8 =
+      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const auto* const begin = reinterpret_cast<const char8_t*>(text.data());
+  const char8_t* rest = begin;
+  char32_t value = 0;
+  char32_t* filled = nullptr;
+  std::mbstate_t state{};
+  utf8.in(state, begin, begin + text.size(), rest, &value, &value + 1, filled);
+  const bool surrogate = value >= 0xD800 && value <= 0xDFFF;  // libstdc++ 12 lets them through.
+  return {value, surrogate ? 0 : static_cast<std::size_t>(rest - begin)};
 }
 
 }  // namespace

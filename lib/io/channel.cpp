@@ -1,7 +1,9 @@
 #include "io/channel.hpp"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <weft/propagate.hpp>
@@ -38,6 +40,30 @@ ssize_t write_without_sigpipe(int descriptor, std::string_view bytes) noexcept {
   return count;
 }
 
+/// Opening the master side of a pseudo-terminal again would make a new one.
+bool is_pipe_or_terminal(int descriptor) {
+  struct stat status{};
+  unsigned terminal_number = 0;
+  checked(fstat(descriptor, &status), "fstat");
+  return S_ISFIFO(status.st_mode) ||
+         (isatty(descriptor) == 1 && ioctl(descriptor, TIOCGPTN, &terminal_number) != 0);
+}
+
+/// The flag belongs to the open file, which others may share: a shell, or this program's stdout.
+/// They would fail with EAGAIN, so the descriptor first gets an open file of its own.
+void make_non_blocking(int descriptor) {
+  const int flags = checked(fcntl(descriptor, F_GETFL), "weft: a Stream needs an open descriptor");
+  if ((flags & O_NONBLOCK) != 0) return;
+  if (is_pipe_or_terminal(descriptor)) {
+    const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
+    const Descriptor own(
+        open(path.c_str(), (flags & O_ACCMODE) | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+    const int on_exec = fcntl(descriptor, F_GETFD) == FD_CLOEXEC ? O_CLOEXEC : 0;
+    if (own) checked(dup3(own.get(), descriptor, on_exec), "dup3");
+  }
+  checked(fcntl(descriptor, F_SETFL, flags | O_NONBLOCK), "fcntl");
+}
+
 /// Not inlined, since a coroutine might keep errno's address when it moves to another thread.
 [[gnu::noinline]] ssize_t count_or_error(ssize_t result) noexcept {
   return result >= 0 ? result : -errno;
@@ -63,8 +89,7 @@ Channel::Channel(Descriptor descriptor)
   socklen_t size = sizeof type;
   is_socket_ = getsockopt(number_, SOL_SOCKET, SO_TYPE, &type, &size) == 0;
   if (!is_socket_) {
-    const int flags = checked(fcntl(number_, F_GETFL), "weft: a Stream needs an open descriptor");
-    checked(fcntl(number_, F_SETFL, flags | O_NONBLOCK), "fcntl");
+    make_non_blocking(number_);
   } else if (type != SOCK_STREAM) {
     throw std::system_error(EPROTOTYPE, std::generic_category(),
                             "weft: a Stream would cut this socket's messages short");

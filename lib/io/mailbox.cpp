@@ -93,9 +93,7 @@ Coro<> Mailbox::serve() {
   }
   if (!cancellation) co_return;
   if (!succeeded_) co_await fail(cancellation);
-  // The same request once more, so the count stays as it is.
-  task.cancel(cancellation);
-  task.word().uncancel(0);
+  renew_cancel(task, cancellation);
 }
 
 }  // namespace weft::detail

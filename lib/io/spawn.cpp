@@ -54,6 +54,7 @@ class SpawnActions : public Pinned {
         auto [ours, theirs] = open_pipe_ends();
         if (target == STDIN_FILENO) std::swap(ours, theirs);
         hand_over(theirs.get(), target);
+        checked(fcntl(ours.get(), F_SETFL, O_NONBLOCK), "fcntl");
         return Stream(std::move(ours));
     }
     return {};

@@ -3,13 +3,13 @@
 
 #include <array>
 #include <stdexcept>
-#include <weft/detail/task/task_state.hpp>
 #include <weft/propagate.hpp>
 #include <weft/sleep.hpp>
 #include <weft/stream.hpp>
 
 #include "io/pipe.hpp"
 #include "io/stream_state.hpp"
+#include "io/whole_task.hpp"
 
 namespace weft {
 namespace detail {
@@ -21,26 +21,6 @@ StreamState& opened(StreamState* stream) {
   if (stream == nullptr) refuse_closed_stream();
   return *stream;
 }
-
-/// Gives the running task if the awaiting coroutine is all of it, and otherwise null. A cancel
-/// would replace such a task's value, so it must be sealed before it takes bytes out of the stream.
-struct WholeTask {
-  struct Operation {
-    using Value = TaskState*;
-
-    explicit Operation(WholeTask /*description*/) noexcept {}
-    bool start(Resumer next) noexcept {
-      if (task != nullptr && next.frame().caller) task = nullptr;
-      return false;
-    }
-    static Failure take_failure() noexcept { return {}; }
-    [[nodiscard]] TaskState* take_value() const noexcept { return task; }
-
-    TaskState* task = running.strand->task;
-  };
-};
-
-auto seal(TaskState* task) { return fail(task != nullptr ? task->seal() : Failure()); }
 
 /// Waits for `least` bytes or the end, and gives up to `most`.
 Coro<std::string> read_between(SharedStream stream, std::size_t least, std::size_t most) {
@@ -157,7 +137,7 @@ void Stream::close() const noexcept {
 int Stream::descriptor() const noexcept { return state_ ? state_->channel.descriptor() : -1; }
 
 Pipe open_pipe() {
-  detail::PipeEnds ends = detail::open_pipe_ends();
+  detail::PipeEnds ends = detail::open_pipe_ends(O_NONBLOCK);
   return {Stream(std::move(ends.reading)), Stream(std::move(ends.writing))};
 }
 

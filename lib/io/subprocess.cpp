@@ -9,8 +9,10 @@
 #include <weft/readiness.hpp>
 #include <weft/subprocess.hpp>
 
+#include "io/process_tree.hpp"
 #include "io/spawn.hpp"
 #include "io/stream_state.hpp"
+#include "io/whole_task.hpp"
 #include "sched/system_call.hpp"
 
 namespace weft {
@@ -45,6 +47,15 @@ class ChildProcess : public Pinned {
   /// False, with errno set, if the child exists and did not get it.
   [[nodiscard]] bool signal(int number) const noexcept {
     return syscall(SYS_pidfd_send_signal, pidfd.get(), number, nullptr, 0) == 0 || errno == ESRCH;
+  }
+
+  /// False if the child exists and could not be killed.
+  [[nodiscard]] bool kill_with_descendants() const noexcept {
+    // The signal fails once the child is reaped, when its number may be another process's.
+    if (syscall(SYS_pidfd_send_signal, pidfd.get(), SIGSTOP, nullptr, 0) == 0) {
+      kill_descendants(pid);
+    }
+    return signal(SIGKILL);
   }
 
   void block_and_reap() noexcept {
@@ -106,9 +117,11 @@ class ChildOutput {
 Coro<Subprocess::Output> communicate_with(SharedChild child, std::string input) {
   const ChildOutput out(child->pipes[STDOUT_FILENO]);
   const ChildOutput err(child->pipes[STDERR_FILENO]);
+  TaskState* const task = co_await WholeTask();
   co_await propagate(
       gather(feed_child(child->pipes[STDIN_FILENO], input), out.collect(), err.collect()));
   const int returncode = co_await propagate(wait_for_child(child));
+  co_await seal(task);
   co_return Subprocess::Output{out.take(), err.take(), returncode};
 }
 
@@ -121,7 +134,7 @@ Subprocess::Subprocess(const std::vector<std::string>& arguments, SubprocessOpti
 Subprocess::~Subprocess() {
   if (!child_ || child_->parent != getpid()) return;
   // Before the pipes close, or the child would take a cut-off input for a whole one.
-  const bool killed = child_->signal(SIGKILL);
+  const bool killed = child_->kill_with_descendants();
   for (const Stream& pipe : child_->pipes) pipe.close();
   if (!killed) {
     try {

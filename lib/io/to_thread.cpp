@@ -11,6 +11,8 @@
 #include <thread>
 #include <weft/to_thread.hpp>
 
+#include "sched/linger.hpp"
+
 namespace weft::detail {
 
 /// The process's threads for blocking code. They start when needed, and end when idle.
@@ -30,17 +32,14 @@ class BlockingThreads : public Pinned {
   void submit(ThreadCall& call) {
     std::list<ThreadCall*> entry{&call};
     const std::lock_guard guard(mutex_);
-    if (queue_.size() >= threads_ - busy_ && threads_ < kMostBlockingThreads) {
+    if (queue_.size() >= threads_ - busy_ && threads_ < kMaxBlockingThreads) {
       std::thread([this] { work(); }).detach();
       ++threads_;
     }
     call.place_ = entry.begin();
     queue_.splice(queue_.end(), entry);
-    Sleeper* const sleeper = sleepers_.empty() ? nullptr : sleepers_.back();
-    if (sleeper == nullptr) return;
-    sleepers_.pop_back();
-    sleeper->called = true;
-    sleeper->bell.notify_one();
+    news_.store(true, kRelaxed);
+    call_a_sleeper();
   }
 
   /// False if a thread has taken the call.
@@ -60,6 +59,14 @@ class BlockingThreads : public Pinned {
     bool called = false;
   };
 
+  /// One at a time, and each calls the next. So short calls are left to the threads that are awake.
+  void call_a_sleeper() noexcept {
+    if (one_is_coming_ || sleepers_.empty() || queue_.empty()) return;
+    one_is_coming_ = sleepers_.back()->called = true;
+    sleepers_.back()->bell.notify_one();
+    sleepers_.pop_back();
+  }
+
   void work() noexcept {
     pthread_setname_np(pthread_self(), "weft-blocking");
     std::unique_lock lock(mutex_);
@@ -69,21 +76,35 @@ class BlockingThreads : public Pinned {
       queue_.pop_front();
       call.place_.reset();
       ++busy_;
+      call_a_sleeper();
       lock.unlock();
       call.run();
       // Before the task goes on, so that its next call finds this thread free.
       --busy_;
       call.complete();
       lock.lock();
+      if (queue_.empty()) linger_for_a_call(lock);
     }
     --threads_;
+  }
+
+  void linger_for_a_call(std::unique_lock<std::mutex>& lock) noexcept {
+    if (std::exchange(one_is_coming_, true)) return;
+    news_.store(false, kRelaxed);
+    lock.unlock();
+    linger([this] { return news_.load(kRelaxed); });
+    lock.lock();
+    one_is_coming_ = false;
   }
 
   /// False if the thread was not needed in time.
   bool sleep(std::unique_lock<std::mutex>& lock) noexcept {
     Sleeper self;
     sleepers_.push_back(&self);
-    if (self.bell.wait_for(lock, kIdleLife, [&] { return self.called; })) return true;
+    if (self.bell.wait_for(lock, kIdleLife, [&] { return self.called; })) {
+      one_is_coming_ = false;
+      return true;
+    }
     sleepers_.erase(std::ranges::find(sleepers_, &self));
     return !queue_.empty();
   }
@@ -91,7 +112,9 @@ class BlockingThreads : public Pinned {
   std::mutex mutex_;
   std::list<ThreadCall*> queue_;
   /// The newest is called first, so that a trickle of calls keeps only one thread alive.
-  absl::InlinedVector<Sleeper*, kMostBlockingThreads> sleepers_;
+  absl::InlinedVector<Sleeper*, kMaxBlockingThreads> sleepers_;
+  bool one_is_coming_ = false;  // To look at the queue, and then to call a sleeper if need be.
+  std::atomic<bool> news_{false};
   std::size_t threads_ = 0;
   std::atomic<std::size_t> busy_{0};
 };

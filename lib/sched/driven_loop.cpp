@@ -33,21 +33,27 @@ void DrivenLoop::Driver::iterate() noexcept {
   while (loop_.in_iteration()) loop_.run_next();
 }
 
-void DrivenLoop::Driver::wait(TimePoint limit) {
+void DrivenLoop::Driver::wait(TimePoint limit) noexcept {
   loop_.queue_.collect();
   if (!loop_.queue_.empty() || loop_.may_jump()) return;
   const TimePoint deadline = loop_.timers_.next_deadline();
   if (deadline != kNever && deadline <= loop_.now()) return;
   if (!loop_.virtual_time_) limit = std::min(limit, deadline);
 
-  Poller& poller = loop_.poller();
   if (!loop_.queue_.rest()) return;
-  if (limit < loop_.alarm_) poller.set_alarm(loop_.alarm_ = limit);
+  if (loop_.bell_.wait(limit) == Bell::Heard::kRetirement) {
+    return loop_.wait_in(*loop_.poller_.load(kAcquire), limit);
+  }
+  loop_.queue_.stop_resting();
+}
+
+void DrivenLoop::wait_in(Poller& poller, TimePoint limit) noexcept {
+  if (limit < alarm_) poller.set_alarm(alarm_ = limit);
   Poller::Events events;
   poller.wait(events);
-  if (events.alarm) loop_.alarm_ = kNever;
-  loop_.queue_.stop_resting();
-  loop_.last_poll_ = TimePoint::clock::now();
+  if (events.alarm) alarm_ = kNever;
+  queue_.stop_resting();
+  last_poll_ = TimePoint::clock::now();
   poller.dispatch(events);
 }
 
@@ -86,7 +92,9 @@ TimePoint DrivenLoop::now() const noexcept {
 Poller& DrivenLoop::poller() {
   if (poller_.load(kAcquire) == nullptr) {
     const std::lock_guard guard(poller_mutex_);
-    if (!poller_storage_) poller_.store(&poller_storage_.emplace(), kRelease);
+    if (!poller_storage_) poller_storage_.emplace().use_epoll();
+    poller_.store(&*poller_storage_, kRelease);
+    if (bell_.retire()) poller_storage_->ring();
   }
   return *poller_storage_;
 }
@@ -95,7 +103,7 @@ void DrivenLoop::submit(Job& job) noexcept {
   if (orphaned()) return;
   const bool accepted = gate_.pass([&] {
     if (queue_.hand_in(job) != SerialQueue::OnPush::kWake) return;
-    if (Poller* const poller = poller_.load(kAcquire)) poller->ring();
+    if (!bell_.ring()) poller_.load(kAcquire)->ring();
     if (wake_) wake_();
   });
   if (!accepted) job.discard();

@@ -27,7 +27,7 @@ class DrivenLoop final : public SerialScheduler {
     void iterate() noexcept;
 
     /// Blocks until there may be something to run, or until `limit` on the steady clock.
-    void wait(TimePoint limit = kNever);
+    void wait(TimePoint limit = kNever) noexcept;
 
     /// When to iterate next, unless the wake hook is called first.
     [[nodiscard]] TimePoint next_needed() noexcept;
@@ -51,6 +51,7 @@ class DrivenLoop final : public SerialScheduler {
 
  private:
   void submit(Job& job) noexcept override;
+  void wait_in(Poller& poller, TimePoint limit) noexcept;
   void poll_io() noexcept;
   void take_events(Poller& poller) noexcept;
   [[nodiscard]] bool may_jump() const noexcept;
@@ -62,7 +63,8 @@ class DrivenLoop final : public SerialScheduler {
   Atomic<bool> driven_{false};
   Gate gate_;
 
-  // Made on first use: a loop that never waits holds no descriptor.
+  // A loop without I/O holds no descriptor: it waits for the bell until it has a poller.
+  Bell bell_;
   std::mutex poller_mutex_;
   std::optional<Poller> poller_storage_;
   Atomic<Poller*> poller_{nullptr};

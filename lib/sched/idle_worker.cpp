@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sched/linger.hpp"
 #include "sched/worker.hpp"
 #include "sched/worker_pool.hpp"
 
@@ -32,7 +33,7 @@ Job* Worker::search() noexcept {
   if (timers.next_deadline() != kNever) run_timers(timers, pool.now());
   for (unsigned looks = naps_ == 0 ? kEagerLooks : kScoutLooks;;) {
     if (Job* const job = take_own_or_handed_in()) return job;
-    if (idle_.others_asleep()) return nullptr;
+    if (idle_.others_asleep()) return wait_for_more_from_outside();
     if (Job* const job = thief_.look(pool.team())) return job;
     if (thief_.saw_activity()) quiet_naps_ = 0;
     if (--looks == 0) return nullptr;
@@ -42,9 +43,19 @@ Job* Worker::search() noexcept {
 
 Job* Worker::take_own_or_handed_in() noexcept {
   if (Job* const job = forks.empty() ? ready.pop() : forks.pop()) return job;
-  Job* const job = pool.take_handed_in();
-  if (job != nullptr && pool.has_handed_in() && idle_.claim_bell_for_outsider()) ring();
-  return job;
+  Job* const oldest = pool.inbox().take_all();
+  if (oldest == nullptr) return nullptr;
+  fed_from_outside_ = true;
+  if (oldest->next == nullptr) return oldest;
+  offer_all(ready, oldest->next);
+  if (idle_.claim_bell_for_outsider()) ring();
+  return oldest;
+}
+
+Job* Worker::wait_for_more_from_outside() noexcept {
+  if (!std::exchange(fed_from_outside_, false) || pool.poller().has_client()) return nullptr;
+  linger([this] { return work_handed_in(); });
+  return take_own_or_handed_in();
 }
 
 // A worker that finds I/O whenever it runs out of jobs needs no help with it, and to wake a sleeper
@@ -52,7 +63,7 @@ Job* Worker::take_own_or_handed_in() noexcept {
 // there is a scout, which unmutes if nobody polls during its nap, and nobody sleeps without
 // unmuting.
 Job* Worker::take_fresh_io() noexcept {
-  if (!forks.empty() || pool.has_handed_in()) return nullptr;
+  if (!forks.empty() || work_handed_in()) return nullptr;
   Poller& poller = pool.poller();
   poller.poll_io(events_);
   poller.dispatch(events_);
@@ -68,7 +79,7 @@ Job* Worker::take_fresh_io() noexcept {
   return job;
 }
 
-bool Worker::stopping() const noexcept { return pool.stopping() && !pool.has_handed_in(); }
+bool Worker::stopping() const noexcept { return pool.stopping() && !work_handed_in(); }
 
 bool Worker::quiet() const noexcept { return quiet_naps_ >= kQuietNapsBeforeSleep; }
 
@@ -78,7 +89,7 @@ bool Worker::work_anywhere() const noexcept {
          });
 }
 
-bool Worker::work_handed_in() const noexcept { return pool.has_handed_in(); }
+bool Worker::work_handed_in() const noexcept { return !pool.inbox().empty(); }
 
 bool Worker::nap() noexcept {
   Poller& poller = pool.poller();

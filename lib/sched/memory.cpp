@@ -1,10 +1,8 @@
-#include <oneapi/tbb/scalable_allocator.h>
-
-#include <atomic>
-#include <cstdio>
-#include <cstdlib>
 #include <utility>
 #include <weft/detail/sched/memory.hpp>
+
+#include "sched/heap.hpp"
+#include "sched/reserve.hpp"
 
 // Defined when the program runs under a sanitizer, whether or not the library was built with one.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
@@ -19,36 +17,22 @@ constexpr std::size_t kCachedBytesPerClass = std::size_t{256} << 10;
 
 bool sanitized() noexcept { return &__asan_init != nullptr || &__tsan_init != nullptr; }
 
-constexpr std::size_t round_up(std::size_t size, std::size_t step) noexcept {
-  return (size + step - 1) / step * step;
-}
-
-/// Untouched, and so without cost, until memory runs out. What is taken never comes back.
-alignas(kCacheLine) std::array<std::byte, std::size_t{16} << 20> reserve;
-std::atomic<std::size_t> reserve_used{0};
-
-void* allocate_from_reserve(std::size_t size) noexcept {
-  size = round_up(size, kCacheLine);
-  const std::size_t offset = reserve_used.fetch_add(size, std::memory_order_relaxed);
-  if (offset + size > reserve.size()) {
-    std::fputs("weft: out of memory, and the reserve for waking tasks is spent\n", stderr);
-    std::abort();
-  }
-  return &reserve[offset];
+constexpr std::size_t block_size(std::size_t size_class) noexcept {
+  return (size_class + 1) * BlockCache::kGrain;
 }
 
 /// Gives the cache room for as long as the thread lives.
 struct CacheLease {
   CacheLease() noexcept {
     for (std::size_t i = 0; i < BlockCache::kClasses; ++i) {
-      const std::size_t block_size = (i + 1) * BlockCache::kGrain;
-      block_cache.room[i] = static_cast<std::uint32_t>(kCachedBytesPerClass / block_size);
+      block_cache.room[i] = static_cast<std::uint32_t>(kCachedBytesPerClass / block_size(i));
     }
   }
   ~CacheLease() {
     block_cache.room = {};
-    for (BlockCache::Block*& block : block_cache.free) {
-      while (block != nullptr) free_uncached(std::exchange(block, block->next));
+    for (std::size_t i = 0; i < BlockCache::kClasses; ++i) {
+      BlockCache::Block*& block = block_cache.free[i];
+      while (block != nullptr) free_uncached(std::exchange(block, block->next), block_size(i));
     }
   }
 };
@@ -62,8 +46,8 @@ void enable_block_cache() noexcept {
 
 void* allocate_uncached(std::size_t size) noexcept {
   if (sanitized()) return ::operator new(size, std::align_val_t{kCacheLine}, std::nothrow);
-  size = round_up(size, BlockCache::kGrain);
-  return scalable_aligned_malloc(size, size % kCacheLine == 0 ? kCacheLine : BlockCache::kGrain);
+  size = block_size((size - 1) / BlockCache::kGrain);
+  return take_from_heap(size, size % kCacheLine == 0 ? kCacheLine : BlockCache::kGrain);
 }
 
 void throw_bad_alloc() { throw std::bad_alloc(); }
@@ -74,17 +58,16 @@ void* allocate_essential(std::size_t size) noexcept {
     return allocate(size);
   }
   void* const block = allocate_uncached(size);
-  return block != nullptr ? block : allocate_from_reserve(size);
+  return block != nullptr ? block : take_from_reserve(size);
 }
 
-void free_uncached(void* block) noexcept {
-  const auto offset =
-      reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(reserve.data());
-  if (offset < reserve.size()) return;
-  if (sanitized()) {
+void free_uncached(void* block, std::size_t size) noexcept {
+  if (is_from_reserve(block)) {
+    return_to_reserve(block, size);
+  } else if (sanitized()) {
     ::operator delete(block, std::align_val_t{kCacheLine});
   } else {
-    scalable_aligned_free(block);
+    return_to_heap(block, size);
   }
 }
 

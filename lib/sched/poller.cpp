@@ -15,11 +15,6 @@ constexpr std::uint64_t kBellToken = Poller::kFirstReservedToken;
 constexpr std::uint64_t kAlarmToken = Poller::kFirstReservedToken + 1;
 constexpr std::uint64_t kIoSetToken = Poller::kFirstReservedToken + 2;
 
-timespec to_timespec(std::chrono::nanoseconds length) noexcept {
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(length);
-  return {.tv_sec = seconds.count(), .tv_nsec = (length - seconds).count()};
-}
-
 /// Edge-triggered: each write or expiry is one event, so neither descriptor is ever read.
 void watch_edges(const Descriptor& epoll, const Descriptor& source, std::uint64_t token) {
   epoll_event event{.events = EPOLLIN | EPOLLET, .data = {.u64 = token}};
@@ -61,9 +56,27 @@ void Poller::poll_io(Events& events) noexcept {
   }
 }
 
-void Poller::ring() noexcept { eventfd_write(bell_.get(), 1); }
+void Poller::ring(int threads) noexcept {
+  if (plain_bell_.ring(threads)) return;
+  for (; threads > 0; --threads) eventfd_write(bell_.get(), 1);
+}
+
+void Poller::use_epoll() noexcept {
+  if (plain_bell_.retire()) ring();
+}
+
+bool Poller::wait_for_plain_bell(Events& events, TimePoint limit) noexcept {
+  const Bell::Heard heard = plain_bell_.wait(limit);
+  events.bell |= heard == Bell::Heard::kRing;
+  return heard != Bell::Heard::kRetirement;
+}
+
+void Poller::wait(Events& events) noexcept {
+  if (!wait_for_plain_bell(events, kNever)) collect(events, -1);
+}
 
 void Poller::set_alarm(TimePoint when) noexcept {
+  use_epoll();
   itimerspec setting{};  // All zero turns the alarm off.
   if (when != kNever) {
     setting.it_value = to_timespec(std::max(when.time_since_epoch(), TimePoint::duration{1}));
@@ -72,6 +85,7 @@ void Poller::set_alarm(TimePoint when) noexcept {
 }
 
 void Poller::wait_at_most(Events& events, std::chrono::microseconds limit) noexcept {
+  if (wait_for_plain_bell(events, TimePoint::clock::now() + limit)) return;
   // epoll_wait counts in milliseconds.
   pollfd any_event{.fd = epoll_.get(), .events = POLLIN, .revents = 0};
   const timespec timeout = to_timespec(limit);

@@ -13,10 +13,13 @@
 #include <weft/detail/sched/ref.hpp>
 #include <weft/time.hpp>
 
+#include "sched/bell.hpp"
+
 namespace weft::detail {
 
 /// Where a scheduler's idle threads sleep: one epoll set with a bell, an alarm and any I/O.
-/// Several threads may wait at once, and the kernel wakes one of them for each event.
+/// Several threads may wait at once, and the kernel wakes one of them for each event. Until there
+/// is an alarm or I/O, they wait for a plain `Bell` instead.
 class Poller : public Pinned {
  public:
   /// Receives the events of the descriptors that it adds to `io_set()`, on any waiting thread.
@@ -40,13 +43,16 @@ class Poller : public Pinned {
   /// If `mutable_io`, I/O has an epoll set of its own inside the main one, and `mute` works.
   explicit Poller(bool mutable_io = false);
 
-  /// Rings that nobody has heard yet count as one.
-  void ring() noexcept;
+  /// Stirs up to `threads` waiters. Rings that nobody has heard yet count as one.
+  void ring(int threads = 1) noexcept;
+
+  /// From now on, each ring shows in the epoll set.
+  void use_epoll() noexcept;
 
   /// Replaces the alarm's time, which is on the steady clock.
   void set_alarm(TimePoint when) noexcept;
 
-  void wait(Events& events) noexcept { collect(events, -1); }
+  void wait(Events& events) noexcept;
   void poll(Events& events) noexcept { collect(events, 0); }
   void wait_at_most(Events& events, std::chrono::microseconds limit) noexcept;
 
@@ -78,16 +84,19 @@ class Poller : public Pinned {
     if (!has_client()) {
       const std::lock_guard guard(client_mutex_);
       if (!owned_client_) owned_client_ = std::make_unique<Reactor>(*this);
+      use_epoll();
       client_.store(owned_client_.get());
     }
     return static_cast<Reactor&>(*client_.load());
   }
 
  private:
+  [[nodiscard]] bool wait_for_plain_bell(Events& events, TimePoint limit) noexcept;
   void collect(Events& events, int timeout_ms) noexcept;
   void change_muting(bool on) noexcept;
   void watch_io(bool on) noexcept;
 
+  Bell plain_bell_;
   Descriptor epoll_;
   Descriptor io_;
   Descriptor bell_;

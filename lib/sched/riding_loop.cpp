@@ -78,4 +78,10 @@ void RidingLoop::stop() noexcept {
   withdraw_alarm();
 }
 
+bool RidingLoop::stop_if_resting() noexcept {
+  if (!queue_.stop_resting()) return false;
+  stop();
+  return true;
+}
+
 }  // namespace weft::detail

@@ -14,6 +14,7 @@ class RidingLoop final : public SerialScheduler {
   void hold_clock(int change) noexcept override { host().hold_clock(change); }
   [[nodiscard]] bool simulated() const noexcept override { return host().simulated(); }
   void stop() noexcept override;
+  [[nodiscard]] bool stop_if_resting() noexcept override;
 
  private:
   /// The loop as its host's job. While it is queued or running, it holds a reference to the loop.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cerrno>
+#include <chrono>
+#include <ctime>
 #include <system_error>
 
 namespace weft::detail {
@@ -12,6 +14,11 @@ template <class Result>
 Result checked(Result result, const char* what) {
   if (result == -1) throw std::system_error(errno, std::generic_category(), what);
   return result;
+}
+
+inline timespec to_timespec(std::chrono::nanoseconds length) noexcept {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(length);
+  return {.tv_sec = seconds.count(), .tv_nsec = (length - seconds).count()};
 }
 
 }  // namespace weft::detail

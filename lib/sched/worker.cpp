@@ -33,7 +33,7 @@ struct Shelf : Job, Cached {
   static void restore(Job& job, Fate /*always runs*/) noexcept {
     const std::unique_ptr<Shelf> shelf(static_cast<Shelf*>(&job));
     WorkerQueues& worker = *thread_state.worker;
-    for_each_job(shelf->forks, [&](Job& fork) { worker.offer(worker.forks, fork); });
+    worker.offer_all(worker.forks, shelf->forks);
   }
 
   Job* forks;
@@ -76,6 +76,10 @@ void Worker::run_forks() noexcept {
   shelve_forks(forks.head());
 }
 
+void WorkerQueues::offer_all(Ring& queue, Job* chain) noexcept {
+  for_each_job(chain, [&](Job& job) { offer(queue, job); });
+}
+
 void WorkerQueues::shelve_forks(Position from) noexcept {
   Job* chain = nullptr;
   while (distance(from, forks.tail()) > 0) {
@@ -110,11 +114,7 @@ void Worker::do_chores() noexcept {
   refill_budget(now);
   run_timers(timers, now);
   if (pool.alarm() < now - kNeglect) pool.answer_alarm(*this);
-  for (std::int32_t room = allowance_; room > 0; --room) {
-    Job* const job = pool.take_handed_in();
-    if (job == nullptr) break;
-    offer(ready, *job);
-  }
+  offer_all(ready, pool.inbox().take_all());
   if (pool.poller().has_client() && now - last_poll_ > kPollInterval &&
       (idle_.sleepers() == 0 || pool.poller().muted())) {
     last_poll_ = now;

@@ -56,6 +56,7 @@ class Worker final : public WorkerQueues {
   void refill_budget(TimePoint now) noexcept;
   void handle(const Poller::Events& events) noexcept;
   [[nodiscard]] Job* take_own_or_handed_in() noexcept;
+  [[nodiscard]] Job* wait_for_more_from_outside() noexcept;
   [[nodiscard]] Job* take_fresh_io() noexcept;
 
   // What Idle::wait_for_work asks of its host.
@@ -80,6 +81,7 @@ class Worker final : public WorkerQueues {
   TimePoint noted_at_ = kNever;
   bool preempted_ = false;
 
+  bool fed_from_outside_ = false;
   unsigned naps_ = 0;        // Since this worker last had a job.
   unsigned quiet_naps_ = 0;  // Since it last saw another one's queues move.
   unsigned io_streak_ = 0;   // How often in a row it ran out of jobs and found I/O waiting.

@@ -71,18 +71,13 @@ void WorkerPool::submit(Job& job) noexcept {
   }
   if (orphaned()) return;
   const bool accepted = gate_.pass([&] {
-    handed_in_.push(&job);
-    handed_in_count_.fetch_add(1, kSeqCst);
-    if (idle_.claim_bell_for_outsider()) poller_.ring();
+    inbox_.push(job);
+    if (!idle_.claim_bell_for_outsider()) return;
+    // How long a processor takes to wake varies widely, so an idle pool stirs two sleepers. The
+    // slower one mostly finds the ring taken, and never leaves the kernel.
+    poller_.ring(workers() > 1 && idle_.sleepers() == workers() ? 2 : 1);
   });
   if (!accepted) job.discard();
-}
-
-Job* WorkerPool::take_handed_in() noexcept {
-  Job* job = nullptr;
-  if (!has_handed_in() || !handed_in_.try_pop(job)) return nullptr;
-  handed_in_count_.fetch_sub(1, kRelaxed);
-  return job;
 }
 
 void WorkerPool::arm(Timer& timer) noexcept {

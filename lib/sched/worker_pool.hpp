@@ -1,7 +1,5 @@
 #pragma once
 
-#include <oneapi/tbb/concurrent_queue.h>
-
 #include <memory>
 #include <mutex>
 #include <span>
@@ -9,15 +7,15 @@
 #include <vector>
 #include <weft/detail/sched/scheduler.hpp>
 
-#include "sched/essential_allocator.hpp"
 #include "sched/gate.hpp"
+#include "sched/inbox.hpp"
 #include "sched/poller.hpp"
 
 namespace weft::detail {
 
 class Worker;
 
-/// A set of workers and what they share: the queue for other threads, the alarm and the poller.
+/// A set of workers and what they share: the inbox for other threads, the alarm and the poller.
 class WorkerPool final : public Scheduler {
  public:
   explicit WorkerPool(unsigned workers);
@@ -38,12 +36,7 @@ class WorkerPool final : public Scheduler {
   [[nodiscard]] std::span<const std::unique_ptr<Worker>> team() const noexcept { return team_; }
   [[nodiscard]] bool stopping() const noexcept { return stopping_.load(kSeqCst); }
 
-  /// Jobs from other threads.
-  [[nodiscard]] bool has_handed_in() const noexcept { return handed_in_count_.load(kSeqCst) > 0; }
-  [[nodiscard]] std::int64_t handed_in_count() const noexcept {
-    return handed_in_count_.load(kRelaxed);
-  }
-  [[nodiscard]] Job* take_handed_in() noexcept;
+  [[nodiscard]] Inbox& inbox() noexcept { return inbox_; }
 
   /// The alarm is set for the earliest timer of any worker, or earlier.
   [[nodiscard]] TimePoint alarm() const noexcept { return alarm_.load(kSeqCst); }
@@ -66,8 +59,7 @@ class WorkerPool final : public Scheduler {
   std::mutex alarm_mutex_;
 
   alignas(kCacheLine) Gate gate_;
-  Atomic<std::int64_t> handed_in_count_{0};
-  tbb::concurrent_queue<Job*, EssentialAllocator<Job*>> handed_in_;
+  Inbox inbox_;
 };
 
 }  // namespace weft::detail

@@ -21,9 +21,8 @@ bool Waiter::wait_or_fail(Monitor& monitor, Verdict verdict) noexcept {
   return suspend(detour);
 }
 
-bool Waiter::commit() noexcept {
-  TaskState* const task = running.strand->task;
-  if (!failure && task != nullptr && !next_.frame().caller) failure = task->seal();
+bool Waiter::seal_task() noexcept {
+  if (TaskState* const task = failure ? nullptr : sealable_task(next_)) failure = task->seal();
   return !failure;
 }
 

@@ -27,7 +27,7 @@ namespace {
 // The value may hold another future, and so on without end.
 void FutureState::destroy() noexcept {
   if (slot_->failure.is_error() && !retrieved_.load(kRelaxed)) [[unlikely]] {
-    report_unretrieved(*this, reporter_ ? &reporter_->scheduler : nullptr);
+    report_unretrieved(*this, reporter_ ? &reporter_->scheduler : thread_state.scheduler);
   }
   dispose(this, [](void* state) noexcept { delete static_cast<FutureState*>(state); });
 }

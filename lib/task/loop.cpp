@@ -112,7 +112,6 @@ void Loop::run_until_done(const AnyFuture& future) const {
   const Executor kept = *this;  // One of its own tasks may destroy the Loop.
   DrivenLoop* const loop = if_driven(kept);
   if (loop == nullptr) return future.state().block();
-  static_cast<void>(loop->poller());  // If this throws, it must be before `stop` is subscribed.
   {
     Driving driving(*loop);
     StopSignal stop(*loop);

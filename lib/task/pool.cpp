@@ -15,8 +15,8 @@ unsigned pool_size(PoolOptions options) {
       current != nullptr && current->simulated()) {
     throw std::logic_error("weft: a simulation cannot replay a Pool; use current_executor()");
   }
-  if (options.workers > Pool::kMostWorkers) {
-    throw std::invalid_argument("weft: a pool has at most " + std::to_string(Pool::kMostWorkers) +
+  if (options.workers > Pool::kMaxWorkers) {
+    throw std::invalid_argument("weft: a pool has at most " + std::to_string(Pool::kMaxWorkers) +
                                 " workers");
   }
   return options.workers != 0 ? options.workers : available_processors();

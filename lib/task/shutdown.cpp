@@ -45,7 +45,7 @@ class Shutdown final : public WithSlot<void, FutureState>, Listener {
     } while (!leftovers_.empty() || !registry.try_close());
 
     scheduler->stop_accepting();
-    if (!scheduler->serial()) return finish();
+    if (!scheduler->serial() || scheduler->stop_if_resting()) return finish();
     // A loop stops as one of its own jobs, after those that are queued.
     action = [](Job& job, Fate fate) noexcept {
       auto& self = static_cast<Shutdown&>(job);

@@ -63,7 +63,7 @@ Failure TaskState::take_pending_cancel() noexcept {
 
 Failure TaskState::take_due_cancel() noexcept {
   if (Failure pending = take_pending_cancel()) return pending;
-  if (borrows_slot_ && cancel_is_due(running.strand)) {
+  if (is_gather_child() && cancel_is_due(running.strand)) {
     static_cast<void>(word_.request_cancel([] {}));
     static_cast<void>(word_.take_pending());
     cancelled_early_.store(true, kRelaxed);
@@ -73,7 +73,24 @@ Failure TaskState::take_due_cancel() noexcept {
 
 Failure TaskState::seal() noexcept {
   sealed_ = true;
-  return word_.close() ? take_reason() : Failure();
+  if (word_.close()) return take_reason();
+  return reserve_reader() ? Failure() : Failure::cancellation();
+}
+
+TaskState* sealable_task(const Resumer& next) noexcept {
+  TaskState* const task = running.strand->task;
+  // A gather that is cancelled drops its children's values, and their frames name no caller.
+  if (task == nullptr || task->is_gather_child()) return nullptr;
+  for (Resumer at = next; at; at = at.frame().caller) {
+    if (!at.is_last_act()) return nullptr;
+  }
+  return task;
+}
+
+void renew_cancel(TaskState& task, const Failure& reason) noexcept {
+  if (task.word().requests() == 0) return;
+  task.word().uncancel(0);
+  task.cancel(reason);
 }
 
 void TaskState::store_reason(const Failure& reason) noexcept {

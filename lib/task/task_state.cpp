@@ -141,15 +141,10 @@ void TaskState::finish() noexcept {
   // As in asyncio, a pending cancel overrides a value, but not an error.
   if (!sealed_ && word_.close() && !failure) failure = take_reason();
   claim_uncontested(failure.is_cancellation() ? Claim::kCancelled : Claim::kFinished);
-  if (borrows_slot_) static_cast<ChildTask&>(*this).keep_failure();
+  if (role_ != Role::kPlain) before_publication();
   publish_through(kDeliver);
   if (shard_ != nullptr) shard_->remove(*this);
   release();
-}
-
-ChildTask::ChildTask(Scheduler& executor, const Ref<Bindings>& context) noexcept
-    : TaskState(executor, context) {
-  borrows_slot_ = true;
 }
 
 Ref<ChildTask> ChildTask::make(Scheduler& executor, Slot<>& result) {
@@ -182,7 +177,8 @@ bool ChildTask::end_first_turn(Strand& strand) noexcept {
   return end_turn();
 }
 
-void ChildTask::keep_failure() noexcept {
+// The gather's slot dies before a handle to this task may.
+void ChildTask::before_publication() noexcept {
   own_.failure = slot().failure;
   use_slot(own_);
 }

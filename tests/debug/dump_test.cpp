@@ -112,7 +112,7 @@ TEST_P(Dump, FindsACycleOfLocksAmongTheChildrenOfAGather) {
   EXPECT_EQ(run(deadlock_of(crossed_children())), "task > a Lock > task > a Lock > ");
 }
 
-enum class Through : std::uint8_t { kItself, kTask, kGather, kGroup, kShield, kWait };
+enum class Through : std::uint8_t { kItself, kTask, kGather, kGroup, kShield, kWait, kRace };
 
 Coro<> spawn_locker(TaskGroup& group, Lock& lock) {
   group.create_task(take_lock(lock));
@@ -128,6 +128,7 @@ Coro<> hold_and_need(Through way) {
   if (way == Through::kTask) co_await create_task(take_lock(*lock));
   if (way == Through::kGather) co_await gather(fibonacci(3), take_lock(*lock));
   if (way == Through::kShield) co_await shield(take_shared_lock(lock));
+  if (way == Through::kRace) co_await race(take_lock(*lock));
   if (way == Through::kWait) {
     std::vector<Task<>> tasks(1, create_task(take_shared_lock(lock)));
     co_await wait(tasks);
@@ -143,6 +144,7 @@ TEST_P(Dump, FindsACycleThroughEachWayOfWaitingForAChild) {
   EXPECT_EQ(cycle(Through::kGroup), "root > a task group > task > a Lock > ");
   EXPECT_EQ(cycle(Through::kShield), "root > a shield > task > a Lock > ");
   EXPECT_EQ(cycle(Through::kWait), "root > a wait > task > a Lock > ");
+  EXPECT_EQ(cycle(Through::kRace), "root > the next result > task > a Lock > ");
 }
 
 Coro<> await_own_maker() {

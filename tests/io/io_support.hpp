@@ -17,7 +17,12 @@ inline std::ptrdiff_t entries_in(const char* folder) {
   return std::distance(std::filesystem::directory_iterator(folder), {});
 }
 
-inline std::ptrdiff_t open_descriptors() { return entries_in("/proc/self/fd"); }
+/// A loop opens its own descriptors on first use, so this counts them from the start.
+inline std::ptrdiff_t open_descriptors() {
+  if (detail::thread_state.scheduler != nullptr)
+    static_cast<void>(&detail::thread_state.scheduler->poller());
+  return entries_in("/proc/self/fd");
+}
 
 inline std::pair<Descriptor, Descriptor> raw_sockets(int type = SOCK_STREAM) {
   std::array<int, 2> ends{-1, -1};

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <pty.h>
 
 #include <csignal>
 #include <cstring>
@@ -293,6 +294,24 @@ TEST(Stream, LosesNoWakeUpAmongManyWorkers) {
   std::vector<Task<int>> conversations(50);
   for (auto& conversation : conversations) conversation = pool.create_task(converse);
   for (const auto& conversation : conversations) EXPECT_EQ(conversation.get(), 200);
+}
+
+void expect_duplicate_to_stay_blocking(const Descriptor& reading, const Descriptor& writing) {
+  const Stream stream(Descriptor(dup(reading.get())));
+  EXPECT_EQ(fcntl(reading.get(), F_GETFL) & O_NONBLOCK, 0);
+  EXPECT_THROW(Loop().run(wait_for(stream.readline(), std::chrono::milliseconds(1))), TimeoutError);
+  ASSERT_EQ(::write(writing.get(), "hi\n", 3), 3);
+  EXPECT_EQ(Loop().run(stream.readline()), "hi\n");
+}
+
+TEST(Stream, LeavesTheDuplicatesOfAPipeOrATerminalBlocking) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  expect_duplicate_to_stay_blocking(Descriptor(ends[0]), Descriptor(ends[1]));
+  int master = -1;
+  int terminal = -1;
+  ASSERT_EQ(openpty(&master, &terminal, nullptr, nullptr, nullptr), 0);
+  expect_duplicate_to_stay_blocking(Descriptor(terminal), Descriptor(master));
 }
 
 TEST(Stream, RefusesWhatIsNotAnOpenByteStream) {

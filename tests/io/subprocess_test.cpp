@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -93,6 +94,20 @@ TEST_P(Subprocesses, LeaveNoZombieOrDescriptor) {
     EXPECT_EQ(open_descriptors(), before);
     EXPECT_FALSE(has_children());
   });
+}
+
+TEST_P(Subprocesses, TakeTheirDescendantsWithThem) {
+  run([]() -> Coro<> {
+    Descriptor grandchild;
+    {
+      const Subprocess child =
+          shell("(setsid sh -c 'echo $$; exec sleep 999'; :); :", {.out = kPipe});
+      const std::string pid = co_await child.out().readline();
+      grandchild = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, std::stoi(pid), 0)));
+    }
+    co_await readable(grandchild.get());
+  });
+  EXPECT_FALSE(has_children());
 }
 
 TEST(Subprocess, StartsWithNoBlockedSignalAndNoStrayDescriptor) {

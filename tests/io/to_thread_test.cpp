@@ -75,7 +75,7 @@ TEST(BlockingThreads, AreBoundedAndNeverStartACancelledCall) {
   Loop().run([]() -> Coro<> {
     Semaphore running(0);
     std::vector<Task<>> calls;
-    for (unsigned i = 0; i < kMostBlockingThreads; ++i) {
+    for (unsigned i = 0; i < kMaxBlockingThreads; ++i) {
       calls.push_back(create_task(to_thread([&](const std::stop_token& stop) {
         running.release();
         block_until_stopped(stop);

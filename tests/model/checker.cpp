@@ -22,6 +22,8 @@ using Word = std::uint64_t;
 // Relacy takes any allocation that outlives an execution for a leak.
 std::array<Site, 128> sites;
 std::size_t site_count = 0;
+std::array<rl::atomic<Word>*, 16> words;  // Those with a sequentially consistent write.
+std::size_t word_count = 0;
 const Check* current_check = nullptr;
 const Weakening* current_weakening = nullptr;
 
@@ -74,6 +76,15 @@ rl::memory_order prepare(Site::Use use, Order order, Where where) {
   return translate(effective(use, order, where));
 }
 
+rl::memory_order prepare_write(rl::atomic<Word>& word, Site::Use use, Order order, Where where) {
+  const rl::memory_order used = prepare(use, order, where);
+  if (used == rl::mo_seq_cst &&
+      std::ranges::count(std::span(words).first(word_count), &word) == 0) {
+    words.at(word_count++) = &word;
+  }
+  return used;
+}
+
 }  // namespace
 
 bool passes(const Check& check, const Weakening* weakening) {
@@ -88,6 +99,7 @@ bool passes(const Check& check, const Weakening* weakening) {
   params.output_stream = params.progress_stream = &nowhere;
   rl::ostringstream state;
   const auto run = [&](bool replay) {
+    word_count = 0;  // An execution that fails is not destroyed.
     return rl::run_test<Suite, rl::random_scheduler<Model::kThreads>>(params, state, replay);
   };
   if (run(false) == rl::test_result_success) return true;
@@ -110,6 +122,18 @@ unsigned choose(unsigned choices) { return rl::rand(choices); }
 
 void yield() { rl::yield(1, RL_INFO); }
 
+// In C++, a load after a sequentially consistent fence sees every such store from before the fence.
+// Relacy lacks that rule, so here the fence looks at those words, and coherence does the rest.
+void fence(Order order, Where where) {
+  const rl::memory_order used = prepare(Site::Use::kFence, order, where);
+  rl::atomic_thread_fence(used, info(where));
+  if (used != rl::mo_seq_cst) return;
+  const rl::preemption_disabler same_step(rl::ctx());
+  for (rl::atomic<Word>* const word : std::span(words).first(word_count)) {
+    word->load(rl::mo_seq_cst, info(where));
+  }
+}
+
 void systemwide_fence(Where where) {
   if (prepare(Site::Use::kHeavyFence, Order::seq_cst, where) == rl::mo_relaxed) return;
   rl::ctx().sched();
@@ -121,7 +145,11 @@ Cell::Cell(Word value) {
   ::new (storage_) rl::atomic<Word>(value);
 }
 
-Cell::~Cell() { std::destroy_at(&stored_in<rl::atomic<Word>>(storage_)); }
+Cell::~Cell() {
+  auto* const word = &stored_in<rl::atomic<Word>>(storage_);
+  word_count -= std::ranges::remove(std::span(words).first(word_count), word).size();
+  std::destroy_at(word);
+}
 
 Word Cell::load(Order order, Where where) const {
   const rl::memory_order used = prepare(Site::Use::kLoad, order, where);
@@ -129,13 +157,13 @@ Word Cell::load(Order order, Where where) const {
 }
 
 void Cell::store(Word value, Order order, Where where) {
-  const rl::memory_order used = prepare(Site::Use::kStore, order, where);
-  stored_in<rl::atomic<Word>>(storage_).store(value, used, info(where));
+  auto& word = stored_in<rl::atomic<Word>>(storage_);
+  word.store(value, prepare_write(word, Site::Use::kStore, order, where), info(where));
 }
 
 Word Cell::update(Change change, Word operand, Order order, Where where) {
   auto& word = stored_in<rl::atomic<Word>>(storage_);
-  const rl::memory_order used = prepare(Site::Use::kUpdate, order, where);
+  const rl::memory_order used = prepare_write(word, Site::Use::kUpdate, order, where);
   switch (change) {
     case Change::kSet:
       return word.exchange(operand, used, info(where));
@@ -151,7 +179,7 @@ Word Cell::update(Change change, Word operand, Order order, Where where) {
 bool Cell::compare_exchange(Word& expected, Word desired, bool weak, Order order,
                             const Order* on_failure, Where where) {
   auto& word = stored_in<rl::atomic<Word>>(storage_);
-  const rl::memory_order used = prepare(Site::Use::kUpdate, order, where);
+  const rl::memory_order used = prepare_write(word, Site::Use::kUpdate, order, where);
   const rl::debug_info at = info(where);
   if (on_failure == nullptr) {
     return weak ? word.compare_exchange_weak(expected, desired, used, at)
@@ -185,14 +213,18 @@ void Plain::write(Word value, Where where) {
 void Signal::raise() {
   rl::ctx().sched();
   raised_ = true;
+  stir();
+}
+
+void Signal::stir() {
   for (unsigned thread = 0; thread < Model::kThreads; ++thread) {
     if ((waiters_ >> thread & 1) != 0) rl::ctx().unpark_thread(thread, false, RL_INFO);
   }
   waiters_ = 0;
 }
 
-void Signal::wait() {
-  while (!raised_) {
+void Signal::wait(const bool& or_else) {
+  while (!raised_ && !or_else) {
     waiters_ |= 1U << rl::thread_index();
     rl::ctx().park_current_thread(false, false, false, RL_INFO);
   }

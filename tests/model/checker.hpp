@@ -43,7 +43,7 @@ struct Check {
 
 /// One ordering in the source, other than a relaxed one.
 struct Site {
-  enum class Use : std::uint8_t { kLoad, kStore, kUpdate, kFailedExchange, kHeavyFence };
+  enum class Use : std::uint8_t { kLoad, kStore, kUpdate, kFailedExchange, kFence, kHeavyFence };
 
   friend bool operator==(const Site&, const Site&) = default;
 
@@ -74,6 +74,7 @@ void require(bool holds, const char* rule, Where where = Where::current());
 /// Lets other threads run, and keeps this one from reading the same stale value for ever.
 void yield();
 
+void fence(Order order, Where where);
 void systemwide_fence(Where where);
 
 /// An atomic word.
@@ -116,7 +117,9 @@ class Plain {
 class Signal {
  public:
   void raise();
-  void wait();
+  /// Whoever sets `or_else` must call `stir`.
+  void wait(const bool& or_else = false);
+  void stir();
   [[nodiscard]] bool take();
 
  private:

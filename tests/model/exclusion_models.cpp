@@ -17,6 +17,7 @@ class Carrying final : public Model {
  public:
   void run(unsigned thread) override {
     for (Call& call : calls_[thread]) {
+      if (choose(4) == 0 && queue_.stop_resting()) carry();
       call.state.write(kHandedIn);
       switch (queue_.hand_in(call)) {
         case SerialQueue::OnPush::kQueued:

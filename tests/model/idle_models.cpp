@@ -4,6 +4,7 @@
 #include <weft/detail/sched/idle.hpp>
 
 #include "model/checks.hpp"
+#include "sched/inbox.hpp"
 
 namespace weft::model {
 namespace {
@@ -15,7 +16,8 @@ using detail::Job;
 enum class Second : std::uint8_t {
   kPushed,
   kHandedIn,
-  kHandedInDuringEndlessNaps,  // So an outsider must cut each nap short.
+  kHandedInDuringEndlessNaps,  // Until it is in a worker's queue. So an outsider must cut them
+                               // short.
 };
 
 /// The first job may block its worker until the second has run.
@@ -29,8 +31,8 @@ class Sleeping final : public Model {
       Host host{*this, thread};
       while (const Job* const job = idle_.wait_for_work(host)) execute(*job, thread);
     } else if (thread == kThreads - 1) {
-      hand_in();
-      if (second_ != Second::kPushed) hand_in();
+      hand_in(0);
+      if (second_ != Second::kPushed) hand_in(1);
     }
   }
 
@@ -41,11 +43,12 @@ class Sleeping final : public Model {
   struct Host {
     Job* search() {
       if (work_left_here() && pool.take_pushed(self)) return &pool.jobs_[1];
-      if (work_handed_in() && pool.taken_ < pool.handed_in_) {
-        Job& job = pool.jobs_[pool.taken_++];
-        pool.handed_in_count_.fetch_sub(1, detail::kRelaxed);
-        if (work_handed_in() && pool.idle_.claim_bell_for_outsider()) ring();
-        return &job;
+      if (Job* const oldest = pool.inbox_.take_all()) {
+        pool.contents_[oldest - pool.jobs_.data()].read();
+        if (oldest->next == nullptr) return oldest;
+        pool.push_second(self);
+        if (pool.idle_.claim_bell_for_outsider()) ring();
+        return oldest;
       }
       if (pool.idle_.others_asleep() || choose(2) == 0) return nullptr;
       for (unsigned victim = 0; victim < pool.workers_; ++victim) {
@@ -62,24 +65,26 @@ class Sleeping final : public Model {
     }
 
     bool nap() {
-      if (pool.second_ == Second::kHandedInDuringEndlessNaps) return sleep();
+      if (pool.second_ == Second::kHandedInDuringEndlessNaps && !pool.second_pushed_) {
+        return sleep(pool.second_pushed_);
+      }
       if (choose(4) == 0) yield();
       return !stopping() && pool.bell_.take();
     }
 
-    bool sleep() {
+    bool sleep(const bool& time_is_up = false) {
       // A timer or I/O may end a sleep too.
       if (pool.early_wake_ups_ > 0 && choose(4) == 0) {
         --pool.early_wake_ups_;
         return false;
       }
-      pool.bell_.wait();
+      pool.bell_.wait(time_is_up);
       return stopping() || pool.bell_.take();
     }
 
     bool stopping() const { return pool.finished_ == 2; }
     static bool quiet() { return choose(2) == 0; }
-    bool work_handed_in() const { return pool.handed_in_count_.load(detail::kSeqCst) > 0; }
+    bool work_handed_in() const { return !pool.inbox_.empty(); }
     bool work_left_here() const { return pool.has_pushed(self); }
     void ring() { pool.bell_.raise(); }
 
@@ -94,11 +99,19 @@ class Sleeping final : public Model {
     for (unsigned steps = choose(2) * choose(40); steps > 0; --steps) yield();
   }
 
-  void hand_in() {
+  void hand_in(unsigned index) {
     dawdle();
-    ++handed_in_;
-    handed_in_count_.fetch_add(1, detail::kSeqCst);
-    if (idle_.claim_bell_for_outsider()) bell_.raise();
+    contents_[index].write(1);
+    inbox_.push(jobs_[index]);
+    if (!idle_.claim_bell_for_outsider()) return;
+    for (unsigned rings = 1 + choose(2); rings > 0; --rings) bell_.raise();
+  }
+
+  void push_second(unsigned worker) {
+    second_pushed_ = true;
+    bell_.stir();
+    pushed_[worker].store(true, detail::kRelease);
+    if (idle_.unattended() && idle_.claim_bell()) bell_.raise();
   }
 
   void execute(const Job& job, unsigned worker) {
@@ -109,8 +122,7 @@ class Sleeping final : public Model {
     } else {
       if (second_ == Second::kPushed) {
         dawdle();
-        pushed_[worker].store(true, detail::kRelease);
-        if (idle_.unattended() && idle_.claim_bell()) bell_.raise();
+        push_second(worker);
       }
       if (choose(4) != 0) second_ran_.wait();
     }
@@ -122,9 +134,9 @@ class Sleeping final : public Model {
   detail::Idle idle_;
   std::array<Job, 2> jobs_{Job(nullptr), Job(nullptr)};
   std::array<Atomic<bool>, kThreads - 1> pushed_;
-  Atomic<int> handed_in_count_;
-  unsigned handed_in_ = 0;
-  unsigned taken_ = 0;
+  detail::Inbox inbox_;
+  std::array<Plain, 2> contents_;
+  bool second_pushed_ = false;
   unsigned finished_ = 0;
   unsigned early_wake_ups_ = choose(3);
   Signal bell_;

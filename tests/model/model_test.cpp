@@ -28,6 +28,7 @@ constexpr Header kHeaders[] = {
     {"include/weft/detail/sched/fork_deque.hpp", queue_checks},
     {"include/weft/detail/sched/ready_queue.hpp", queue_checks},
     {"include/weft/detail/sched/idle.hpp", idle_checks},
+    {"lib/sched/inbox.hpp", idle_checks},
     {"include/weft/detail/sched/serial_queue.hpp", exclusion_checks},
     {"include/weft/detail/sched/spin_lock.hpp", exclusion_checks},
     {"lib/sched/gate.hpp", exclusion_checks},
@@ -81,15 +82,8 @@ std::vector<Site> sites_in(const Header& header) {
 std::vector<Order> weaker_than(const Site& site) {
   if (site.order == Order::acq_rel) return {Order::acquire, Order::release};
   if (site.order != Order::seq_cst || site.use == Site::Use::kHeavyFence) return {Order::relaxed};
-  if (site.use == Site::Use::kUpdate) return {Order::acq_rel};
+  if (site.use == Site::Use::kUpdate || site.use == Site::Use::kFence) return {Order::acq_rel};
   return {site.use == Site::Use::kStore ? Order::release : Order::acquire};
-}
-
-/// A thief's load of the head. C++20 needs it in the single order of sequentially consistent
-/// operations, to place the owner's load of an older head before this thief's load of the tail.
-/// Relacy takes the order of execution for that order, so there it holds anyway.
-bool beyond_relacy(const Site& site, const std::vector<std::string>& code) {
-  return site.line >= 2 && code[site.line - 2].find("Job* steal()") != std::string::npos;
 }
 
 using Protocol = testing::TestWithParam<Check>;
@@ -110,7 +104,6 @@ TEST_P(Orderings, EachWeakeningIsCaught) {
 
   int caught = 0;
   for (const Site& site : sites) {
-    if (beyond_relacy(site, code)) continue;
     for (const Order order : weaker_than(site)) {
       const Weakening weakening{site, order};
       const auto fails = [&](const Check& check) { return !passes(check, &weakening); };

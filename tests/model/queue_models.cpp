@@ -110,7 +110,7 @@ namespace weft::detail {
 
 void* allocate_uncached(std::size_t size) noexcept { return std::malloc(size); }
 void throw_bad_alloc() { throw std::bad_alloc(); }
-void free_uncached(void* block) noexcept { std::free(block); }
+void free_uncached(void* block, std::size_t /*size*/) noexcept { std::free(block); }
 
 void* allocate_essential(std::size_t size) noexcept {
   ++model::ring_growths;

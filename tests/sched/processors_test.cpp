@@ -98,7 +98,7 @@ TEST(PoolSize, MayFarExceedTheProcessors) {
 }
 
 TEST(PoolSize, HasALimit) {
-  EXPECT_THROW(Pool({.workers = Pool::kMostWorkers + 1}), std::invalid_argument);
+  EXPECT_THROW(Pool({.workers = Pool::kMaxWorkers + 1}), std::invalid_argument);
 }
 
 }  // namespace

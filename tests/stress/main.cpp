@@ -85,8 +85,8 @@ int main(int argc, char** argv) {
   const std::chrono::seconds seconds(absl::GetFlag(FLAGS_seconds));
   const unsigned workers = absl::GetFlag(FLAGS_workers);
   if (!only_flags || (operations == 0 && seconds.count() == 0) || workers == 0 ||
-      workers > weft::Pool::kMostWorkers) {
-    std::cerr << "usage: weft_stress [--seed N] [--workers 1.." << weft::Pool::kMostWorkers
+      workers > weft::Pool::kMaxWorkers) {
+    std::cerr << "usage: weft_stress [--seed N] [--workers 1.." << weft::Pool::kMaxWorkers
               << "] [--faults] (--operations N | --seconds N)...\n";
     return 2;
   }

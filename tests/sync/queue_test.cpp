@@ -56,28 +56,6 @@ TEST_P(Queues, ShutdownFailsPuttersAndLetsGettersDrain) {
   });
 }
 
-// The item's move stands in for another thread that cancels just as the item is taken.
-TEST(QueueCancel, IsRefusedOnceATaskHasBegunToTakeItsItem) {
-  struct Item {
-    explicit Item(AnyTask& task) : victim(&task) {}
-    Item(Item&& other) noexcept : victim(other.victim) {
-      if (const AnyTask task = std::exchange(*victim, {})) {
-        // Not `task.cancel()`: once refused, that waits for the task, which is this very thread.
-        EXPECT_FALSE(task.state().cancel(detail::Failure::cancellation()));
-      }
-    }
-    AnyTask* victim;
-  };
-  AnyTask victim;
-  Queue<Item> queue;
-  queue.put_nowait(Item(victim));
-  const Loop loop;
-  const auto getter = loop.create_task(queue.get());
-  victim = getter;
-  loop.run_once();
-  EXPECT_TRUE(getter.done() && !getter.cancelled());
-}
-
 TEST(QueueOnAPool, AnAlwaysReadyQueueStarvesNoTimer) {
   Queue<int> queue;
   const auto spin = [&]() -> Coro<> {

@@ -8,6 +8,7 @@ add_library(weft_scarcity OBJECT scarcity.cpp)
 target_include_directories(weft_scarcity PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(weft_scarcity PUBLIC ${CMAKE_DL_LIBS})
 foreach(symbol scalable_aligned_malloc scalable_aligned_free
+               _ZN3rml19pool_aligned_mallocEPNS_10MemoryPoolEmm _ZN3rml9pool_freeEPNS_10MemoryPoolEPv
                _ZnwmSt11align_val_tRKSt9nothrow_t _ZdlPvSt11align_val_t
                _ZnwmSt11align_val_t _ZdlPvmSt11align_val_t)
   target_link_options(weft_scarcity INTERFACE LINKER:--wrap=${symbol})

@@ -146,6 +146,17 @@ TEST(NoMemory, DoesNotStopACancelATimeoutOrABrokenPromise) {
   });
 }
 
+TEST(NoMemory, CanBeOutlivedAnyNumberOfTimes) {
+  constexpr std::size_t kMegabyte = 1 << 20;
+  const MemoryShortage shortage(0);
+  for (int time = 0; time < 100; ++time) {
+    auto* const block = static_cast<char*>(detail::allocate_essential(kMegabyte));
+    ASSERT_NE(block, nullptr);
+    block[kMegabyte - 1] = 1;
+    detail::deallocate(block, kMegabyte);
+  }
+}
+
 TEST(NoMemory, DoesNotStopAShutdown) {
   auto pool = std::make_unique<Pool>(PoolOptions{.workers = 2});
   const Loop loop(*pool);
@@ -160,6 +171,14 @@ TEST(NoMemory, DoesNotStopAShutdown) {
 
 std::ptrdiff_t open_descriptors() {
   return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+}
+
+TEST(LoopWithoutIo, HoldsNoDescriptor) {
+  const auto before = open_descriptors();
+  Loop().run([&]() -> Coro<> {
+    co_await sleep(1ms);
+    EXPECT_EQ(open_descriptors(), before);
+  });
 }
 
 TEST(NoMemory, FailsAPoolAndLeavesNothingOpen) {

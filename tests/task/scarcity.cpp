@@ -51,6 +51,20 @@ void __wrap_scalable_aligned_free(void* block) {
   __real_scalable_aligned_free(block);
 }
 
+// oneTBB's rml::pool_aligned_malloc and rml::pool_free.
+void* __real__ZN3rml19pool_aligned_mallocEPNS_10MemoryPoolEmm(void*, std::size_t, std::size_t);
+void* __wrap__ZN3rml19pool_aligned_mallocEPNS_10MemoryPoolEmm(void* pool, std::size_t size,
+                                                              std::size_t alignment) {
+  if (!grant_block()) return nullptr;
+  return __real__ZN3rml19pool_aligned_mallocEPNS_10MemoryPoolEmm(pool, size, alignment);
+}
+
+bool __real__ZN3rml9pool_freeEPNS_10MemoryPoolEPv(void*, void*);
+bool __wrap__ZN3rml9pool_freeEPNS_10MemoryPoolEPv(void* pool, void* block) {
+  blocks.fetch_sub(1, std::memory_order_relaxed);
+  return __real__ZN3rml9pool_freeEPNS_10MemoryPoolEPv(pool, block);
+}
+
 // Under a sanitizer, weft takes its blocks from the aligned forms of new and delete.
 void* __real__ZnwmSt11align_val_tRKSt9nothrow_t(std::size_t, std::align_val_t,
                                                 const std::nothrow_t&);

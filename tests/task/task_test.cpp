@@ -59,6 +59,16 @@ TEST_P(Tasks, StartEagerlyAsThemselves) {
   });
 }
 
+TEST_P(Tasks, ReportAnExceptionFromAPlainThreadWhereItsFutureIsDropped) {
+  std::optional<Promise<>> promise(std::in_place);
+  promise->set_exception(std::runtime_error("lost"));
+  run([&]() -> Coro<> {
+    promise.reset();
+    co_return;
+  });
+  EXPECT_EQ(finish().size(), 1U);
+}
+
 TEST_P(Tasks, ReportOnlyAnExceptionThatNobodyRetrieves) {
   run([]() -> Coro<> {
     create_task(failing("lost"), {.name = "loser", .eager_start = true});

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <utility>
 #include <weft/task.hpp>
 
 namespace weft::detail {
@@ -14,16 +12,6 @@ struct Arrival {
   AnyFuture future;
   std::size_t position = 0;
 };
-
-/// Starts the awaitable at a position.
-using Starter = std::function<AnyFuture(std::size_t)>;
-
-template <class Owned>
-[[nodiscard]] auto starter_of(Owned& awaitables) {
-  return [&awaitables](std::size_t position) -> AnyFuture {
-    return ensure_future(std::move(awaitables[position]));
-  };
-}
 
 /// The value of a future that has succeeded with a `T`.
 template <class T>

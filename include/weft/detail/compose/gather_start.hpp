@@ -17,8 +17,7 @@ inline constexpr bool kForks<GatherMode::kKeepRunning, As...> = false;
 
 /// A gather or a shield: in Python it would have started before the gather that it is passed to.
 template <class A>
-concept StartsFirst =
-    !std::is_base_of_v<AnyFuture, A> && requires(A lazy) { std::move(lazy).into_state(); };
+concept StartsFirst = HasFuture<A> && !std::is_base_of_v<AnyFuture, A>;
 
 /// Starts a gather as a future. `for_each_argument(visit)` visits the arguments in order.
 template <class State, class ForEach>

@@ -32,12 +32,4 @@ class OwnCancel {
   std::uint32_t earlier_;
 };
 
-/// For a running task in which an error has displaced a cancel: has the cancel raised again at the
-/// next suspension, without counting it twice.
-inline void renew_cancel(TaskState& task) noexcept {
-  if (task.word().requests() == 0) return;
-  task.word().uncancel(0);
-  task.cancel(Failure::cancellation());
-}
-
 }  // namespace weft::detail

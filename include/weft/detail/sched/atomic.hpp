@@ -16,6 +16,9 @@ inline constexpr auto kRelease = std::memory_order_release;
 inline constexpr auto kAcqRel = std::memory_order_acq_rel;
 inline constexpr auto kSeqCst = std::memory_order_seq_cst;
 
+/// Orders atomic operations only. ThreadSanitizer does not see it, so no plain data may rely on it.
+inline void fence(std::memory_order order) noexcept { std::atomic_thread_fence(order); }
+
 /// The free half of an asymmetric fence: it acts as a full fence against `heavy_fence()`.
 inline void light_fence() noexcept { std::atomic_signal_fence(std::memory_order_seq_cst); }
 

@@ -6,9 +6,9 @@ namespace weft::detail {
 
 /// A Chase-Lev deque: its owner takes the newest job, and thieves the oldest.
 ///
-/// The owner moves `tail_` and then reads `head_`; a thief reads them in the other order. All four
-/// are sequentially consistent, so at least one sees the other, and a contest for the last job is
-/// settled on `head_`.
+/// The owner moves `tail_` and then reads `head_`; a thief reads them in the other order. The
+/// owner's steps are sequentially consistent, and a thief has such a fence between its own. So at
+/// least one sees the other, and a contest for the last job is settled on `head_`.
 class ForkDeque : public Ring {
  public:
   using Ring::Ring;
@@ -34,8 +34,9 @@ class ForkDeque : public Ring {
 
   /// Null if the deque is empty or another thread was faster.
   [[nodiscard]] Job* steal() noexcept {
-    Position head = head_.load(kSeqCst);
-    if (distance(head, tail_.load(kSeqCst)) <= 0) return nullptr;
+    Position head = head_.load(kRelaxed);
+    fence(kSeqCst);
+    if (distance(head, tail_.load(kAcquire)) <= 0) return nullptr;
     Job* const oldest = thief_reads(head);
     return head_.compare_exchange_strong(head, head + 1, kSeqCst) ? oldest : nullptr;
   }

@@ -36,7 +36,7 @@ void enable_block_cache() noexcept;
 
 /// Null if memory has run out.
 [[nodiscard]] void* allocate_uncached(std::size_t size) noexcept;
-void free_uncached(void* block) noexcept;
+void free_uncached(void* block, std::size_t size) noexcept;
 [[noreturn, gnu::cold]] void throw_bad_alloc();
 
 #if defined(__clang__) && defined(__x86_64__)
@@ -81,19 +81,19 @@ inline void deallocate(void* block, std::size_t size) noexcept {
     }
     room = 0;
   }
-  free_uncached(block);
+  free_uncached(block, size);
 }
 
 struct Essential {};
 
-/// A base that makes `new T` use `allocate`, and `new (Essential{}) T` use `allocate_essential`.
+/// A base that makes `new T` use `allocate`, and `new (Essential{}) T`, for a constructor that
+/// cannot throw, use `allocate_essential`.
 struct Cached {
   static void* operator new(std::size_t size) { return allocate(size); }
   [[gnu::returns_nonnull]] static void* operator new(std::size_t size, Essential) noexcept {
     return allocate_essential(size);
   }
   static void operator delete(void* block, std::size_t size) noexcept { deallocate(block, size); }
-  static void operator delete(void* block, Essential) noexcept { free_uncached(block); }
 
   static void* operator new(std::size_t size, std::align_val_t alignment) {
     return ::operator new(size, alignment);

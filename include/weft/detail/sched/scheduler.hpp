@@ -113,6 +113,9 @@ class Scheduler : public Pinned {
   /// from outside, after it has run what is queued.
   virtual void stop() noexcept = 0;
 
+  /// `stop` from any thread, if this is a riding loop with nothing to do. Otherwise false.
+  [[nodiscard]] virtual bool stop_if_resting() noexcept { return false; }
+
   [[nodiscard]] virtual SchedulerRef share() noexcept { return SchedulerRef::share(&anchor_); }
 
   /// Takes over the reference that a new scheduler starts with, or one from `retain`.

@@ -25,10 +25,10 @@ class SerialQueue {
     return word == kResting ? OnPush::kWake : OnPush::kQueued;
   }
 
-  /// For the one thread that drives a loop, which may begin without being woken.
-  void stop_resting() noexcept {
+  /// Any thread: becomes the carrier without being woken. False if the loop was not resting.
+  bool stop_resting() noexcept {
     std::uintptr_t resting = kResting;
-    inbox_.compare_exchange_strong(resting, kCarried, kRelaxed);
+    return inbox_.compare_exchange_strong(resting, kCarried, kAcquire, kRelaxed);
   }
 
   // The rest is for the carrier.

@@ -19,6 +19,8 @@ class WorkerQueues {
     }
   }
 
+  void offer_all(Ring& queue, Job* chain) noexcept;
+
   /// Counts an operation on something that tasks share, such as a queue. Tasks that do little
   /// between those run faster on one worker than on two, so thieves leave them together.
   void note_shared_operation() noexcept { chatter.store(chatter.load(kRelaxed) + 1, kRelaxed); }

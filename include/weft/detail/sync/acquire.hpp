@@ -47,7 +47,7 @@ class [[nodiscard("a guard that is not kept releases at once")]] Guard {
 
 /// `Result` is `void` or `Guard<State>`.
 template <class State, class Result = void>
-class [[nodiscard("this does nothing until it is awaited")]] Acquire : public MayBeLastAct {
+class [[nodiscard("this does nothing until it is awaited")]] Acquire {
  public:
   using Operation = SyncOperation<Acquire, Result>;
 
@@ -62,14 +62,14 @@ class [[nodiscard("this does nothing until it is awaited")]] Acquire : public Ma
 
   Verdict arrive(Section& section, Waiter& waiter) noexcept {
     if (state_->abandoned()) return Verdict::kDestroyed;
-    if (last_act && state_->available() && !waiter.commit()) return Verdict::kDone;
+    if (state_->available() && !waiter.commit()) return Verdict::kDone;
     return count_guard(section, waiter, state_->arrive(waiter));
   }
 
   Verdict proceed(Section& section, Waiter& waiter) noexcept {
     // A task that went on would release something that is gone.
     if (state_->abandoned()) return Verdict::kDestroyed;
-    if (last_act) waiter.commit();
+    waiter.commit();
     return count_guard(section, waiter, state_->proceed(section, waiter));
   }
 

@@ -9,33 +9,24 @@
 
 namespace weft::detail {
 
-template <class T>
-class OldestFirst {
+template <class T, bool kNewestFirst>
+class ByAge {
  public:
   void push(T&& item) { items_.push_back(std::move(item)); }
   void pop(std::optional<T>& into) {
-    into.emplace(std::move(items_.front()));
-    items_.pop_front();
+    into.emplace(std::move(kNewestFirst ? items_.back() : items_.front()));
+    kNewestFirst ? items_.pop_back() : items_.pop_front();
   }
-  void swap(OldestFirst& other) noexcept { items_.swap(other.items_); }
+  void swap(ByAge& other) noexcept { items_.swap(other.items_); }
 
  private:
   std::deque<T> items_;
 };
 
 template <class T>
-class NewestFirst {
- public:
-  void push(T&& item) { items_.push_back(std::move(item)); }
-  void pop(std::optional<T>& into) {
-    into.emplace(std::move(items_.back()));
-    items_.pop_back();
-  }
-  void swap(NewestFirst& other) noexcept { items_.swap(other.items_); }
-
- private:
-  std::deque<T> items_;
-};
+using OldestFirst = ByAge<T, false>;
+template <class T>
+using NewestFirst = ByAge<T, true>;
 
 /// A tree rather than a heap: it keeps equal items in order, and survives a `Compare` that throws.
 template <class T, class Compare>

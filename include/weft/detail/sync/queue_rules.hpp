@@ -8,8 +8,7 @@ namespace weft::detail {
 
 /// The rule of `put` and of `get`, which mirror each other. `Side` says which it is.
 template <class Side>
-class [[nodiscard("this does nothing until it is awaited")]] QueueTransfer : Side,
-                                                                             public MayBeLastAct {
+class [[nodiscard("this does nothing until it is awaited")]] QueueTransfer : Side {
  public:
   using Operation = SyncOperation<QueueTransfer, typename Side::Value>;
   using Side::Side;
@@ -32,7 +31,7 @@ class [[nodiscard("this does nothing until it is awaited")]] QueueTransfer : Sid
   }
 
   Verdict attempt(Section& section, Waiter& waiter) noexcept {
-    if (last_act && !this->blocked() && !waiter.commit()) return Verdict::kDone;
+    if (!this->blocked() && !waiter.commit()) return Verdict::kDone;
     try {
       return this->transfer(section);
     } catch (...) {

@@ -23,10 +23,9 @@ class Waiter : public Wait, Detour {
   /// That of the running task, for `Blocker::holder`. A child of a gather gets a task for this.
   [[nodiscard]] Identity identity() const noexcept { return running_task().identity(); }
 
-  /// Before an operation that is a coroutine's last act takes or gives something. If that is all
-  /// its task does, a cancel from another thread must either come first or be refused, for it
-  /// would otherwise replace the result. False, with `failure` set, if one came first.
-  bool commit() noexcept;
+  /// Before the operation takes or gives something: seals the task if that is all it has left to
+  /// do. False, with `failure` set, if the operation must give up instead.
+  bool commit() noexcept { return !next_.is_last_act() || seal_task(); }
 
  protected:
   Waiter() noexcept {}  // NOLINT(modernize-use-equals-default): only a wait fills the fields in.
@@ -55,6 +54,7 @@ class Waiter : public Wait, Detour {
   [[nodiscard]] Blocker blocker() const noexcept final;
   static Resumer on_resume(Detour& detour) noexcept;
   Verdict take_step() noexcept;
+  bool seal_task() noexcept;
 
   Monitor* monitor_;
   WaiterList* list_;
@@ -64,14 +64,6 @@ class Waiter : public Wait, Detour {
   Status status_;
   bool linked_;
   bool dismissed_;
-};
-
-/// A base for the rules that must `commit`.
-struct MayBeLastAct {
-  /// For the coroutine that stands for this awaitable, as in `create_task(queue.get())`.
-  void mark_last_act() noexcept { last_act = true; }
-
-  bool last_act = false;
 };
 
 /// The operation of every awaitable in this layer. The awaitable is a `Rule`, which has:

@@ -18,19 +18,24 @@ class Resumer {
   Resumer() = default;
   Resumer(std::nullptr_t) noexcept : bits_(0) {}
   Resumer(Frame& frame) noexcept : bits_(reinterpret_cast<std::uintptr_t>(&frame)) {}
-  Resumer(Detour& detour) noexcept : bits_(reinterpret_cast<std::uintptr_t>(&detour) | kDetour) {}
+  Resumer(Detour& detour, bool last_act = false) noexcept
+      : bits_(reinterpret_cast<std::uintptr_t>(&detour) | kDetour | (last_act ? kLastAct : 0)) {}
 
   explicit operator bool() const noexcept { return bits_ != 0; }
   [[nodiscard]] bool is_detour() const noexcept { return (bits_ & kDetour) != 0; }
   [[nodiscard]] Detour& detour() const noexcept {
-    return *reinterpret_cast<Detour*>(bits_ - kDetour);
+    return *reinterpret_cast<Detour*>(bits_ & ~(kDetour | kLastAct));
   }
+
+  /// Whether the coroutine will only return what it awaits here.
+  [[nodiscard]] bool is_last_act() const noexcept { return (bits_ & kLastAct) != 0; }
 
   /// The coroutine, behind the detour if there is one.
   [[nodiscard]] Frame& frame() const noexcept;
 
  private:
   static constexpr std::uintptr_t kDetour = 1;
+  static constexpr std::uintptr_t kLastAct = 2;
 
   std::uintptr_t bits_;
 };

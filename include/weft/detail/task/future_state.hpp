@@ -154,6 +154,9 @@ class FutureState : public Cached, public Pinned {
   /// The last reference is gone. This one suits any state.
   virtual void destroy() noexcept;
 
+  /// For an error that is published on a plain thread, and that nobody retrieves.
+  void report_to(const SchedulerRef& executor) noexcept { reporter_ = executor; }
+
   void use_slot(Slot<>& result) noexcept { slot_ = &result; }
 
   template <class Deliver>

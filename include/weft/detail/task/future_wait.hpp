@@ -48,6 +48,10 @@ class FutureWait : public Wait {
       : future_(future.get()), kept_(std::move(future)) {}
   ~FutureWait() = default;
 
+  /// `take_failure`, but if the future is a task that has taken something, a cancel of the waiter
+  /// is put off to its next suspension.
+  [[nodiscard]] Failure take_failure_sparing_what_was_taken() noexcept;
+
   template <class T>
   T read() {
     return read_value<T>(*future_, kept_ && kept_->unique());

@@ -11,15 +11,14 @@ namespace weft::detail {
 /// Awaits what it keeps, as a coroutine.
 template <class A>
 Coro<ValueOf<A>> await_in_coro(A awaitable) {
-  if constexpr (requires { awaitable.mark_last_act(); }) awaitable.mark_last_act();
-  co_return co_await Wrapped<PropagateOperation, A&&>(std::move(awaitable));
+  co_return co_await LastAct<A&&>(std::move(awaitable));
 }
 
 /// Calls `callable`, and keeps it until the awaitable that it returned has ended.
 template <class F, class... Args>
 Coro<ValueOf<std::invoke_result_t<F&, Args&...>>> call_in_coro(F callable, Args&... args) {
   using Result = std::invoke_result_t<F&, Args&...>;
-  co_return co_await Wrapped<PropagateOperation, Result>(callable(args...));
+  co_return co_await LastAct<Result>(callable(args...));
 }
 
 /// Turns an argument into an awaitable that owns all it needs. Whatever takes an awaitable takes

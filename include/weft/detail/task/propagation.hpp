@@ -30,15 +30,16 @@ class PropagateOperation : Detour {
  public:
   using Value = ValueOf<A>;
 
-  explicit PropagateOperation(Wrapped<PropagateOperation, A>&& wrapped)
+  template <template <class> class Kind>
+  explicit PropagateOperation(Wrapped<Kind, A>&& wrapped)
       : Detour{&resume_or_abandon, nullptr}, operation_(std::forward<A>(wrapped.awaitable)) {}
 
-  bool start(Resumer next) noexcept {
+  bool start(Resumer next, bool last_act = false) noexcept {
     Frame& awaiting = next.frame();
     frame = &awaiting;
     Failure failure;
     try {
-      if (operation_.start(Resumer(static_cast<Detour&>(*this)))) return true;
+      if (operation_.start(Resumer(*this, last_act))) return true;
       failure = operation_.take_failure();
     } catch (...) {
       failure = Failure::current();
@@ -64,6 +65,16 @@ class PropagateOperation : Detour {
 
   OperationOf<A> operation_;
 };
+
+/// `propagate`, for a coroutine that returns the value at once; see `sealable_task`.
+template <class A>
+struct LastActOperation : PropagateOperation<A> {
+  using PropagateOperation<A>::PropagateOperation;
+  bool start(Resumer next) noexcept { return PropagateOperation<A>::start(next, true); }
+};
+
+template <class A>
+using LastAct = Wrapped<LastActOperation, A>;
 
 /// Ends the coroutine that awaits it with `failure`, if there is one.
 [[nodiscard]] inline auto fail(Failure failure) {

@@ -58,9 +58,14 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   [[nodiscard]] Failure take_due_cancel() noexcept;
   [[nodiscard]] bool cancelled_early() const noexcept { return cancelled_early_.load(kRelaxed); }
 
-  /// For the running task, which will end without suspending again: refuses all later cancels, so
-  /// that none replaces its value. Takes the pending one, if there is one.
+  /// For the running task, which is about to take something, such as an item of a queue, and end
+  /// with it: refuses all later cancels, so that none replaces its value. If the value would be
+  /// dropped all the same, it gives the cancellation that the task must end with instead.
   [[nodiscard]] Failure seal() noexcept;
+
+  /// For the task itself, or once it is published.
+  [[nodiscard]] bool sealed() const noexcept { return sealed_; }
+  [[nodiscard]] bool is_gather_child() const noexcept { return role_ == Role::kGatherChild; }
 
   /// Counterpart of `word().pin()`.
   void unpin(bool declined = false) noexcept;
@@ -76,10 +81,13 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   [[nodiscard]] TaskState* as_task() noexcept final { return this; }
 
  protected:
+  enum class Role : std::uint8_t { kPlain, kGatherChild, kRaceEntrant };
+
   /// It starts with two references: its own, and one for the caller.
-  TaskState(Scheduler& executor, const Ref<Bindings>& context) noexcept
+  TaskState(Scheduler& executor, const Ref<Bindings>& context, Role role = Role::kPlain) noexcept
       : FutureState(2),
         Listener(&take_turn, &executor),
+        role_(role),
         generation_(executor.generation),
         context_(context) {}
   ~TaskState() override {
@@ -96,10 +104,14 @@ class TaskState : public FutureState, public Listener, public TaskLink {
 
   [[nodiscard]] bool enroll() noexcept;
 
-  bool borrows_slot_ = false;  // See ChildTask.
-
  private:
   friend TaskShard;
+
+  /// Asked by `seal`.
+  [[nodiscard]] virtual bool reserve_reader() noexcept { return true; }
+
+  /// Called once the result is final, unless the role is kPlain.
+  virtual void before_publication() noexcept {}
 
   static void take_turn(Job& job, Fate fate) noexcept;
   void free_texts() noexcept;
@@ -113,6 +125,7 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   void store_reason(const Failure& reason) noexcept;
   [[nodiscard]] Failure take_reason() noexcept;
 
+  Role role_;
   bool parks_ = false;  // Whether the last turn ends in TaskWord::park.
   bool sealed_ = false;
   Atomic<bool> cancelled_early_{false};
@@ -143,12 +156,10 @@ class ChildTask final : public TaskState {
   bool end_first_turn(Strand& strand) noexcept;
 
  private:
-  friend TaskState;
+  ChildTask(Scheduler& executor, const Ref<Bindings>& context) noexcept
+      : TaskState(executor, context, Role::kGatherChild) {}
 
-  ChildTask(Scheduler& executor, const Ref<Bindings>& context) noexcept;
-
-  /// The gather's slot dies before a handle to this task may.
-  void keep_failure() noexcept;
+  void before_publication() noexcept override;
 
   Slot<> own_;
 };
@@ -161,5 +172,12 @@ class ChildTask final : public TaskState {
   }
   return *strand.task;
 }
+
+/// The running task, if it goes on at `next` only to return what it has awaited; otherwise null.
+[[nodiscard]] TaskState* sealable_task(const Resumer& next) noexcept;
+
+/// For a running task in which an error or a value has displaced a cancel: has the cancel raised
+/// again at the next suspension, without counting it twice.
+void renew_cancel(TaskState& task, const Failure& reason = Failure::cancellation()) noexcept;
 
 }  // namespace weft::detail

@@ -84,6 +84,10 @@ class Atomic {
   model::Cell cell_;
 };
 
+inline void fence(model::Order order, model::Where at = model::Where::current()) noexcept {
+  model::fence(order, at);
+}
+
 /// The checker keeps each thread's steps in program order, which is all that this asks for.
 inline void light_fence() noexcept {}
 
