@@ -18,6 +18,9 @@
 namespace weft {
 namespace detail {
 
+/// P_PIDFD, which glibc names only from 2.36 on.
+constexpr auto kByPidfd = static_cast<idtype_t>(3);
+
 /// What a `Subprocess` shares with its operations, which may outlive it.
 class ChildProcess : public Pinned {
  public:
@@ -38,7 +41,7 @@ class ChildProcess : public Pinned {
     const std::lock_guard guard(mutex_);
     if (returncode_) return returncode_;
     siginfo_t end{};
-    checked(waitid(P_PIDFD, pidfd.get(), &end, WEXITED | WNOHANG),
+    checked(waitid(kByPidfd, pidfd.get(), &end, WEXITED | WNOHANG),
             "weft: the child's status is lost, as SIGCHLD is ignored or another wait took it");
     if (end.si_pid != 0) returncode_ = end.si_code == CLD_EXITED ? end.si_status : -end.si_status;
     return returncode_;
@@ -60,7 +63,7 @@ class ChildProcess : public Pinned {
 
   void block_and_reap() noexcept {
     siginfo_t end{};
-    TEMP_FAILURE_RETRY(waitid(P_PIDFD, pidfd.get(), &end, WEXITED | WNOWAIT));
+    TEMP_FAILURE_RETRY(waitid(kByPidfd, pidfd.get(), &end, WEXITED | WNOWAIT));
     try {
       returncode();
     } catch (const std::system_error&) {
