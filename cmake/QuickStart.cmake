@@ -9,7 +9,8 @@ function(weft_start_quickly target)
   endif()
   get_target_property(shared absl::strings LOCATION)
   cmake_path(GET shared PARENT_PATH folder)
-  set(archives re2 absl_base absl_city absl_hash absl_int128 absl_log_severity absl_low_level_hash
+  set(archives csv re2 xxhash
+      absl_base absl_city absl_hash absl_int128 absl_log_severity absl_low_level_hash
       absl_raw_hash_set absl_raw_logging_internal absl_spinlock_wait absl_str_format_internal
       absl_strings absl_strings_internal absl_throw_delegate)
   list(TRANSFORM archives REPLACE ".+" "${folder}/lib\\0.a")

@@ -146,7 +146,8 @@ void measure_memory() {
 }
 
 void measure_graph() {
-  absl::PrintF("A graph of a million jobs, from the start to the end of its first job\n");
+  absl::PrintF(
+      "A graph of a million jobs, from the start to the end of its first job (median of 3)\n");
   shell(R"(seq 500000 > items; cat > graph.toml <<'END'
 version = 1
 [job.make]
@@ -157,8 +158,21 @@ stdout = "made/{id}"
 each = "make"
 run = ["test", "-e", "made/{id}"]
 END)");
-  report("weft -f", shell("weft -j1 --fresh --halt now,success=1 -f graph.toml 2> /dev/null"),
-         {2, 300});
+  shell(R"((echo id,size; sed 's/.*/&,&k/' items) > items.csv
+sed 's/lines = "items"/csv = "items.csv"/; s/"{}"/"{size}"/' graph.toml > table.toml
+sed 's|.*|{"id": "make/&", "run": ["true", "&"], "stdout": "made/&"}\
+{"id": "check/&", "run": ["test", "-e", "made/&"], "needs": ["make/&"]}|' items > arrays.jsonl
+sed 's|.*|{"id": "make/&", "run": "true &", "stdout": "made/&"}\
+{"id": "check/&", "run": "test -e made/&", "needs": ["make/&"]}|' items > strings.jsonl)");
+  const auto load = [](const std::string& file) {
+    return "weft -j1 --fresh --halt now,success=1 -f " + file;
+  };
+  std::vector<Contender> files{{"TOML and lines", load("graph.toml")},
+                               {"TOML and CSV", load("table.toml")},
+                               {"JSON Lines, run as arrays", load("arrays.jsonl")},
+                               {"JSON Lines, run as strings", load("strings.jsonl")}};
+  race(files, 3);
+  for (const Contender& file : files) report(file.name.c_str(), file.median(), {2, 300});
 }
 
 void measure_output() {

@@ -48,7 +48,7 @@ Coro<Summary> Engine::run() {
   std::vector<Task<>> helpers;
   LocalMachine machine(options_, console_.suspended());
   Cluster& cluster = options_.cluster != nullptr && !options_.dry_run ? *options_.cluster : machine;
-  if (options_.stop_on_signal) signals.emplace(heeded_signals());
+  if (options_.cancel_on_signal) signals.emplace(heeded_signals());
   plan_->begin({logbook_.history(), ready_, summary_.progress,
                 [this](const Record& record) { publish(record); }, [this] { changed_.set(); }});
   helpers.push_back(create_task(supervise(tick())));
@@ -161,6 +161,10 @@ Coro<> Engine::tick() {
     co_await propagate(sleep(kTick));
     throttle_.relax();
     if (running_ > 1 && throttle_.memory_is_critical()) recall_youngest();
+    if (auto reason =
+            throttle_.explain_standstill(running_ == 0 && !ready_.empty() && !draining_)) {
+      warn(std::move(*reason));
+    }
     changed_.set();
     if (options_.observer == nullptr || !console_.quiet()) continue;
     Progress progress = summary_.progress;
@@ -174,7 +178,7 @@ Coro<> Engine::tick() {
 Engine::ActiveJob* Engine::recall_youngest() {
   ActiveJob* youngest = nullptr;
   for (const auto& [sequence, job] : active_) {
-    if (job->attempt == nullptr) continue;
+    if (job->attempt == nullptr || job->output.has_streamed()) continue;
     if (youngest == nullptr || job->work.record.start > youngest->work.record.start) {
       youngest = job.get();
     }

@@ -16,12 +16,12 @@ constexpr std::chrono::milliseconds kPauseWhenBusy{20};
 bool deserves_retry(const Retry& retry, const Record& record) {
   if (record.ending.ok() || record.attempts >= retry.attempts) return false;
   return retry.on.empty() ||
-         std::find(retry.on.begin(), retry.on.end(), record.ending.status()) != retry.on.end();
+         std::find(retry.on.begin(), retry.on.end(), record.ending.exit_status()) != retry.on.end();
 }
 
 Duration back_off(const Retry& retry, std::uint32_t attempts_made) {
   const int factor = 1 << std::min<std::uint32_t>(attempts_made - 1, 6);
-  return std::min(retry.delay, Duration::max() / factor) * factor;
+  return std::min(length_of(retry.delay), Duration::max() / factor) * factor;
 }
 
 }  // namespace
@@ -70,10 +70,19 @@ Coro<bool> Engine::make_attempts(ActiveJob& job) {
   while (!draining_) {
     const Fate::Kind fate = co_await attempt_once(job);
     release(job);
-    Duration delay{};
     if (fate == Fate::Kind::kEnded) {
       throttle_.note_progress();
       if (!deserves_retry(retry, record)) co_return true;
+    }
+    // Grouped output is the last attempt's, and what has been written cannot be taken back.
+    if (job.output.has_streamed() && !draining_) {
+      if (fate != Fate::Kind::kEnded) record.ending = {.problem = "it was lost in mid-output"};
+      warn("job " + std::to_string(record.sequence) +
+           " is not tried again, since there was no room to hold back its output");
+      co_return true;
+    }
+    Duration delay{};
+    if (fate == Fate::Kind::kEnded) {
       delay = back_off(retry, record.attempts);
     } else {
       --record.attempts;
@@ -152,10 +161,10 @@ void Engine::publish(const Record& record) {
 bool Engine::may_stream(const ActiveJob& job) const {
   const Job& spec = job.work.job;
   const bool sure_to_count = job.work.record.attempts >= spec.retry.attempts &&
-                             options_.cluster == nullptr && options_.free_memory == 0 &&
+                             options_.cluster == nullptr && options_.min_free_memory == 0 &&
                              options_.halt.when != Halt::When::kNow;
   const bool only_one = active_.size() == 1 && (all_started() || options_.slots == 1);
-  return sure_to_count && options_.journal.empty() && spec.timeout == Duration::zero() &&
+  return sure_to_count && options_.journal.empty() && spec.timeout.endless() &&
          (only_one || (options_.keep_order && !options_.echo));
 }
 

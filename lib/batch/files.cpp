@@ -1,18 +1,17 @@
 #include "batch/files.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 #include <filesystem>
 #include <system_error>
 #include <weft/batch/job.hpp>
 
-#include "batch/identity.hpp"
+#include "batch/environment.hpp"
 
 namespace weft::batch {
-namespace {
 
 std::string make_folder_of(const std::string& path) {
   const std::filesystem::path folder = std::filesystem::path(path).parent_path();
@@ -22,8 +21,6 @@ std::string make_folder_of(const std::string& path) {
   if (error) throw_cannot("create", folder.native(), error.value());
   return folder;
 }
-
-}  // namespace
 
 void throw_cannot(std::string_view action, std::string_view subject, int error) {
   throw Error("cannot " + std::string(action) + ' ' + std::string(subject) + ": " +
@@ -43,6 +40,19 @@ std::string path_in(const std::string& directory, const std::string& path) {
   return directory.empty() || path.starts_with('/') ? path : directory + '/' + path;
 }
 
+bool exists_in(const std::string& directory, const std::string& path) {
+  return ::access(path_in(directory, path).c_str(), F_OK) == 0;
+}
+
+std::string temporary_folder() { return environment_variable("TMPDIR").value_or("/tmp"); }
+
+Descriptor nameless_file(const std::string& folder) {
+  std::string path = folder + "/weft-XXXXXX";
+  Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
+  if (file) ::unlink(path.c_str());
+  return file;
+}
+
 Descriptor create_file(const std::string& path, int flags) {
   make_folder_of(path);
   Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666));
@@ -55,52 +65,6 @@ std::string read_start(const std::string& path) {
   std::array<char, 1024> buffer{};
   const ssize_t size = ::read(file.get(), buffer.data(), buffer.size());
   return {buffer.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
-}
-
-StagedFile::StagedFile(std::string path) : path_(std::move(path)) {
-  struct stat status{};
-  if (::stat(path_.c_str(), &status) == 0) {
-    // A rename would replace a device such as /dev/null, or a link, rather than write to it.
-    if (!S_ISREG(status.st_mode)) {
-      file_ = create_file(path_, O_NONBLOCK);
-      ::fcntl(file_.get(), F_SETFL, 0);
-      return;
-    }
-    path_ = std::filesystem::canonical(path_);
-  }
-  const std::string folder = make_folder_of(path_);
-  partial_ = folder + "/.weft-" + Hasher().add(path_).id().hex();
-  // A nameless file leaves nothing behind even after kill -9. NFS has none: there the name is
-  // fixed, so the job's next attempt takes it over.
-  file_ = Descriptor(::open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
-  staging_ = file_ ? Staging::kNameless : Staging::kNamed;
-  ::unlink(partial_.c_str());
-  if (!file_) file_ = create_file(partial_, O_EXCL);
-}
-
-StagedFile::~StagedFile() {
-  if (staging_ == Staging::kNamed) ::unlink(partial_.c_str());
-}
-
-void StagedFile::write(std::string_view bytes) {
-  if (!write_all(file_.get(), bytes)) throw_cannot("write", path_);
-}
-
-void StagedFile::commit() {
-  if (staging_ == Staging::kNone) return;
-  if (staging_ == Staging::kNameless) {
-    const std::string self = "/proc/self/fd/" + std::to_string(file_.get());
-    const auto link_as = [&](const std::string& name) {
-      return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
-    };
-    if (link_as(path_)) return;
-    if (!link_as(partial_)) throw_cannot("write", path_);
-    staging_ = Staging::kNamed;
-  } else if (::close(::dup(file_.get())) != 0) {  // NFS reports a failed write on any close.
-    throw_cannot("write", path_);
-  }
-  if (::rename(partial_.c_str(), path_.c_str()) != 0) throw_cannot("write", path_);
-  staging_ = Staging::kNone;
 }
 
 }  // namespace weft::batch

@@ -17,30 +17,20 @@ namespace weft::batch {
 /// `path` as seen from this process, given that it is relative to `directory`.
 [[nodiscard]] std::string path_in(const std::string& directory, const std::string& path);
 
+[[nodiscard]] bool exists_in(const std::string& directory, const std::string& path);
+
+/// Creates the folder that `path` is in, if need be, and gives that.
+std::string make_folder_of(const std::string& path);
+
+[[nodiscard]] std::string temporary_folder();
+
+/// A new file to write and read back, which is gone once closed. None, with errno set, on failure.
+[[nodiscard]] Descriptor nameless_file(const std::string& folder);
+
 /// Opens `path` for writing with `flags` added, creating it and its folder if need be.
 [[nodiscard]] Descriptor create_file(const std::string& path, int flags);
 
 /// The start of a small file, such as one under /proc; empty if it cannot be read.
 [[nodiscard]] std::string read_start(const std::string& path);
-
-/// A file that appears at its path whole or not at all.
-class StagedFile {
- public:
-  explicit StagedFile(std::string path);
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
-  ~StagedFile();
-
-  void write(std::string_view bytes);
-  void commit();
-
- private:
-  enum class Staging : unsigned char { kNone, kNameless, kNamed };
-
-  std::string path_;
-  std::string partial_;
-  Descriptor file_;
-  Staging staging_ = Staging::kNone;
-};
 
 }  // namespace weft::batch

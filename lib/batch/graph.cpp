@@ -12,10 +12,10 @@
 namespace weft::batch {
 namespace {
 
-constexpr std::size_t kMaxNodesOrEdges = std::numeric_limits<std::int32_t>::max();
+constexpr std::size_t kMostNodesOrEdges = std::numeric_limits<std::int32_t>::max();
 
 void check_room(std::size_t count) {
-  if (count >= kMaxNodesOrEdges) throw Error("a graph holds at most 2^31 jobs and 2^31 edges");
+  if (count >= kMostNodesOrEdges) throw Error("a graph holds at most 2^31 jobs and 2^31 edges");
 }
 
 // One spelling for each path, as far as that can be told without looking at the file system.

@@ -5,6 +5,7 @@
 
 #include "batch/graph_storage.hpp"
 #include "batch/identity.hpp"
+#include "batch/occurrences.hpp"
 #include "batch/plan.hpp"
 
 namespace weft::batch {
@@ -120,7 +121,7 @@ class GraphPlan final : public Plan {
       leader[other] = one;
     }
     for (Node node = 0; node < nodes_.size(); ++node) {
-      nodes_[node].elsewhere = key(find(node)) % shard.count != shard.index;
+      nodes_[node].elsewhere = key(find(node)) % shard.count + 1 != shard.number;
     }
   }
 

@@ -2,7 +2,6 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
-#include <absl/hash/hash.h>
 
 #include <deque>
 #include <map>
@@ -64,7 +63,7 @@ struct Graph::Storage {
     using is_transparent = void;
     const JobStore* jobs;
 
-    std::size_t operator()(const auto& key) const { return absl::HashOf(key.hash); }
+    std::size_t operator()(const auto& key) const { return key.hash * std::size_t{0x100000001}; }
     bool operator()(Named left, Named right) const { return left.node == right.node; }
     bool operator()(Named left, const Name& right) const {
       return left.hash == right.hash && jobs->name(left.node) == right.text;

@@ -19,7 +19,7 @@ std::optional<int> HaltRule::count(const Ending& ending, std::optional<std::uint
   if (static_cast<double>(counted_) < limit) return std::nullopt;
 
   if (halt_.on == Halt::On::kSuccess) return 0;
-  if (limit == 1) return ending.timed_out ? 255 : ending.status();
+  if (limit == 1) return ending.timed_out ? 255 : ending.exit_status();
   if (by_share) return static_cast<int>(std::ceil(static_cast<double>(failed_) * 100 / jobs));
   return static_cast<int>(std::min<std::uint64_t>(failed_, 101));
 }

@@ -1,6 +1,6 @@
 #include "batch/history.hpp"
 
-#include <unistd.h>
+#include <algorithm>
 
 #include "batch/files.hpp"
 #include "batch/identity.hpp"
@@ -30,9 +30,9 @@ const History::Entry* History::result(JobId id) const {
 bool History::stands(const Entry& result, const Job& job, std::uint64_t upstream) {
   if (result.stamp != stamp_of(job, upstream)) return false;
   if (result.state == State::kFailed) return true;
-  return missing_output(job) == nullptr &&
-         (job.stdout_path.empty() ||
-          ::access(path_in(job.directory, job.stdout_path).c_str(), F_OK) == 0);
+  const auto exists = [&](const std::string& path) { return exists_in(job.directory, path); };
+  return std::ranges::all_of(job.outputs, exists) &&
+         (job.stdout_path.empty() || exists(job.stdout_path));
 }
 
 float History::expected_seconds(JobId id, std::uint64_t claim) const {

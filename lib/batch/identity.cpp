@@ -1,12 +1,10 @@
 #include "batch/identity.hpp"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "batch/files.hpp"
@@ -65,9 +63,9 @@ JobId content_of(const Job& job) {
   } else if (job.coroutine) {
     hasher.add(1).add(job.name);
   } else {
-    hasher.add(2).add(job.argv);
+    hasher.add(2).add(job.arguments);
   }
-  hasher.add(job.values).add(job.environment).add(job.stdout_path);
+  hasher.add(job.values).add(job.extra_environment).add(job.stdout_path);
   if (job.input) hasher.add(*job.input);
   return hasher.id();
 }
@@ -89,13 +87,6 @@ std::uint64_t stamp_of(const Job& job, std::uint64_t upstream) {
   return stamp;
 }
 
-const std::string* missing_output(const Job& job) {
-  const auto found = std::find_if(job.outputs.begin(), job.outputs.end(), [&](const auto& path) {
-    return path != job.stdout_path && ::access(path_in(job.directory, path).c_str(), F_OK) != 0;
-  });
-  return found == job.outputs.end() ? nullptr : &*found;
-}
-
 DirectoryNames::DirectoryNames(const std::string& journal)
     : base_(real_directory(std::filesystem::path(journal).parent_path())),
       last_directory_(1, '\0') {}
@@ -106,19 +97,6 @@ JobId DirectoryNames::operator()(const std::string& directory) {
     last_name_ = Hasher().add(real_directory(directory).lexically_relative(base_).native()).id();
   }
   return last_name_;
-}
-
-std::uint64_t Occurrences::next(JobId key) {
-  if (sorted_marks_.empty()) sorted_marks_.resize(kBuckets);
-  std::vector<Mark>& marks = sorted_marks_[key.high % kBuckets];
-  const Mark mark{static_cast<std::uint16_t>(key.low), static_cast<std::uint16_t>(key.low >> 16),
-                  static_cast<std::uint16_t>(key.low >> 32)};
-  // Doubling would waste more than the marks themselves take.
-  if (marks.size() == marks.capacity()) marks.reserve(marks.size() + (marks.size() / 8) + 4);
-  const auto place = std::lower_bound(marks.begin(), marks.end(), mark);
-  if (place != marks.end() && *place == mark) return ++repeats_[key];
-  marks.insert(place, mark);
-  return 0;
 }
 
 }  // namespace weft::batch

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <array>
 #include <cstdint>
 #include <string>
@@ -40,9 +38,6 @@ class Hasher {
 /// Covers the names, sizes and times of a job's inputs as they are now, and `upstream`.
 [[nodiscard]] std::uint64_t stamp_of(const Job& job, std::uint64_t upstream);
 
-/// The first of the files that the command itself should have written that does not exist, if any.
-[[nodiscard]] const std::string* missing_output(const Job& job);
-
 /// Names working directories by their path from the journal, so that a batch can be moved, or
 /// resumed on a machine that mounts it elsewhere.
 class DirectoryNames {
@@ -55,21 +50,6 @@ class DirectoryNames {
   std::string base_;
   std::string last_directory_;
   JobId last_name_;
-};
-
-/// Counts how often each key has been seen, in about 7 bytes a key.
-class Occurrences {
- public:
-  /// 0 the first time that `key` is given, then 1, and so on.
-  std::uint64_t next(JobId key);
-
- private:
-  // With the 12 bits that choose its bucket, a key is known by 60.
-  using Mark = std::array<std::uint16_t, 3>;
-  static constexpr std::size_t kBuckets = 4096;
-
-  std::vector<std::vector<Mark>> sorted_marks_;
-  absl::flat_hash_map<JobId, std::uint64_t> repeats_;
 };
 
 }  // namespace weft::batch

@@ -106,17 +106,12 @@ Coro<> JobOutput::end_attempt() {
     turn_.clear();
     co_await turn_.wait();
   }
-  const bool streamed = grouped() && has_floor_;
   if (!grouped() && has_turn() && has_spooled()) {
     co_await take_floor();
     co_await flush(Channel::kOut, nullptr);
     co_await flush(Channel::kErr, nullptr);
   }
   stop_streaming();
-  if (streamed) {
-    co_await console_.say("weft: warning: job " + std::to_string(sequence_) +
-                          " will run again, but output of this attempt had to be written");
-  }
 }
 
 Coro<> JobOutput::deliver() {
@@ -159,9 +154,10 @@ void JobOutput::leave_line() {
 
 Coro<> JobOutput::flush(Channel channel, PauseClock* pause) {
   Spool& spool = side(channel).spool;
-  const bool to_file = channel == Channel::kOut && tag_.empty() && console_.out_.is_sound_file();
+  if (channel == Channel::kOut && tag_.empty() && spool.has_spilled()) {
+    co_await console_.out_.send_from(spool, pause);
+  }
   while (!spool.empty()) {
-    if (to_file && spool.send_to(console_.options_.out)) continue;
     spool.pop(console_.piece_);
     co_await emit(channel, console_.piece_, pause);
   }

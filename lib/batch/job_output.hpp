@@ -40,6 +40,11 @@ class JobOutput {
   /// Writes what is left, in the job's turn.
   Coro<> deliver();
 
+  /// Part of this attempt's grouped output has been written, so no other attempt may follow.
+  [[nodiscard]] bool has_streamed() const {
+    return grouped() && (sides_[0].streaming || sides_[1].streaming);
+  }
+
   [[nodiscard]] std::uint64_t sequence() const { return sequence_; }
   [[nodiscard]] Duration paused() const { return pause_.total() + console_.suspended().total(); }
 

@@ -10,11 +10,11 @@ namespace {
 // Each call of `visit` covers fields that tend to change together.
 void for_each_stored_field(auto& job, auto visit) {
   visit(job.origin);
-  visit(job.argv);
+  visit(job.arguments);
   visit(job.display);
   visit(job.values);
   visit(job.recipe, job.directory, job.timeout, job.retry.attempts, job.retry.delay, job.retry.on);
-  visit(job.environment, job.input, job.tag);
+  visit(job.extra_environment, job.input, job.tag);
   visit(job.stdout_path);
   visit(job.stdout_copy, job.stderr_copy, job.sequence_copy);
   visit(job.inputs);

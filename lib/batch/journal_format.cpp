@@ -1,6 +1,8 @@
 #include "batch/journal_format.hpp"
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <array>
@@ -24,8 +26,16 @@ std::string seal_for(std::string_view members) {
   return absl::StrCat(R"(,"sum":")", absl::Hex(sum, absl::kZeroPad8), R"("})");
 }
 
-std::string json_text(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+// A JSON string holds only UTF-8, and a file's name need not be that.
+std::string exact_json(const std::string& bytes) try {
+  return Json(bytes).dump();
+} catch (const Json::type_error&) {
+  return R"({"base64":")" + absl::Base64Escape(bytes) + R"("})";
+}
+
+std::string exact_json(const std::vector<std::string>& texts) {
+  const auto append = [](std::string* list, const std::string& text) { *list += exact_json(text); };
+  return '[' + absl::StrJoin(texts, ",", append) + ']';
 }
 
 // Adds members to a line, leaving out those that hold their default.
@@ -36,7 +46,7 @@ struct MemberWriter {
     if (value != 0) absl::StrAppend(&line, ",\"", key, "\":", value);
   }
   void text(const char* key, const auto& value) const {
-    if (!value.empty()) absl::StrAppend(&line, ",\"", key, "\":", json_text(value));
+    if (!value.empty()) absl::StrAppend(&line, ",\"", key, "\":", exact_json(value));
   }
   void hex(const char* key, std::uint64_t value) const {
     if (value == 0) return;
@@ -64,7 +74,23 @@ struct MemberReader {
   [[nodiscard]] microseconds time(const char* key) const {
     return microseconds(number<std::int64_t>(key, std::numeric_limits<std::int64_t>::max() / 2000));
   }
-  [[nodiscard]] std::string text(const char* key) const { return object.value(key, ""); }
+  [[nodiscard]] std::string text(const char* key) const {
+    const auto found = object.find(key);
+    return found == object.end() ? std::string() : bytes_of(*found);
+  }
+  [[nodiscard]] std::vector<std::string> texts(const char* key) const {
+    std::vector<std::string> all;
+    if (const auto found = object.find(key); found != object.end()) {
+      for (const Json& item : found->get_ref<const Json::array_t&>()) all.push_back(bytes_of(item));
+    }
+    return all;
+  }
+  static std::string bytes_of(const Json& value) {
+    if (value.is_string()) return value.get<std::string>();
+    std::string bytes;
+    if (!absl::Base64Unescape(value.at("base64").get<std::string>(), &bytes)) throw Malformed{};
+    return bytes;
+  }
   [[nodiscard]] std::uint64_t hex(const char* key) const {
     return object.contains(key) ? from_hex(text(key)) : 0;
   }
@@ -89,7 +115,7 @@ Record decode_record(const MemberReader& read) {
   record.sequence = read.number<std::uint64_t>("seq");
   record.name = read.text("name");
   record.command = read.text("command");
-  record.values = read.object.value("values", std::vector<std::string>());
+  record.values = read.texts("values");
   record.host = read.text("host");
   record.slot = read.number<std::uint32_t>("slot");
   record.attempts = read.number<std::uint32_t>("attempts");
@@ -145,8 +171,9 @@ std::string encode_line(const RunEnded& event) {
 }
 
 std::string encode_line(const Record& record) {
-  std::string line = absl::StrCat(R"({"event":"job","id":")", record.id.hex(), R"(","state":")",
-                                  kStateNames[static_cast<std::size_t>(record.state)], "\"");
+  std::string line =
+      absl::StrCat(std::string(kRecordStart), R"(,"id":")", record.id.hex(), R"(","state":")",
+                   kStateNames[static_cast<std::size_t>(record.state)], "\"");
   const MemberWriter write{line};
   write.number("seq", record.sequence);
   write.text("name", record.name);

@@ -14,6 +14,9 @@ namespace weft::batch {
 /// How every journal starts.
 inline constexpr std::string_view kJournalMagic = R"({"weft_journal":)";
 
+/// How the line of a Record starts, as this version writes it.
+inline constexpr std::string_view kRecordStart = R"({"event":"job")";
+
 struct RunBegan {
   WallTime time{};
   std::uint64_t damaged = 0;  ///< Lines before this one that the run found damaged.

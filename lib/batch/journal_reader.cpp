@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 
 #include "batch/files.hpp"
@@ -19,13 +20,13 @@ class JournalScanner {
   JournalScanner(const std::string& path, const std::function<void(Record&&)>& visit)
       : path_(path), visit_(visit) {}
 
-  // A crash can leave zeros where blocks were never written, so they end a line too.
+  // A crash can leave zeros where blocks were never written, so they end a line too. One must
+  // follow `bytes`.
   void feed(std::string_view bytes) {
     if (start_.empty()) start_ = bytes.substr(0, kJournalMagic.size());
     scan_.ends_in_newline = bytes.back() == '\n';
     while (!bytes.empty()) {
-      const auto* end = std::find_if(bytes.begin(), bytes.end(),
-                                     [](char byte) { return byte == '\n' || byte == '\0'; });
+      const auto* end = ::strchrnul(bytes.begin(), '\n');
       if (line_.size() < kLongestJournalLine) line_.append(bytes.begin(), end);
       if (end == bytes.end()) return;
       if (*end == '\0' && line_.empty() && !in_zeros_) ++scan_.damaged;
@@ -46,6 +47,11 @@ class JournalScanner {
   bool end_line() {
     if (line_.ends_with('\r')) line_.pop_back();
     if (line_.empty()) return true;
+    if (!visit_ && scan_.any_job && line_.starts_with(kRecordStart)) {
+      current_run();
+      line_.clear();
+      return true;
+    }
     std::optional<JournalLine> decoded;
     try {
       decoded = decode_line(line_);
@@ -80,7 +86,8 @@ class JournalScanner {
   }
   void take(Record& record) {
     if (RunRecord& run = current_run(); run.start == WallTime()) run.start = record.start;
-    visit_(std::move(record));
+    scan_.any_job = true;
+    if (visit_) visit_(std::move(record));
   }
 
   const std::string& path_;
@@ -97,9 +104,10 @@ class JournalScanner {
 JournalScan scan_journal(int fd, const std::string& path,
                          const std::function<void(Record&&)>& visit) {
   JournalScanner scanner(path, visit);
-  std::vector<char> buffer(std::size_t{16} << 10);
+  std::string buffer(std::size_t{16} << 10, '\0');
   while (const ssize_t size = TEMP_FAILURE_RETRY(::read(fd, buffer.data(), buffer.size()))) {
     if (size < 0) throw_cannot("read", path);
+    buffer[static_cast<std::size_t>(size)] = '\0';
     scanner.feed({buffer.data(), static_cast<std::size_t>(size)});
   }
   return scanner.finish();

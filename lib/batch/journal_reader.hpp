@@ -29,11 +29,13 @@ struct JournalScan {
   std::vector<RunRecord> runs;
   std::uint64_t damaged = 0;
   std::uint64_t damaged_before = 0;  ///< How many of those an earlier run has already met.
+  bool any_job = false;
   bool ends_in_newline = true;
   bool torn_tail = false;
 };
 
 /// Reads from `fd` to its end, passing on each sound job record. `path` is for messages.
+/// Without `visit`, job records after the first are not parsed, nor their damage counted.
 JournalScan scan_journal(int fd, const std::string& path,
                          const std::function<void(Record&&)>& visit);
 

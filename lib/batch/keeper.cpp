@@ -54,22 +54,20 @@ class Keeper {
         case Order::Kind::kRelease:
           hand_over(kOutReaderFd);
           hand_over(kErrReaderFd);
-          ::_exit(0);
+          exit_child(0);
         case Order::Kind::kDiscard:
           stop_family();
-          ::_exit(0);
+          exit_child(0);
       }
     }
   }
 
   [[noreturn]] void abandon() {
     kill_family();
-    ::_exit(0);
+    exit_child(0);
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   Order::Kind receive() {
     const auto read_exactly = [this](void* data, std::size_t size) {
       for (std::size_t done = 0; done < size;) {
@@ -78,6 +76,9 @@ class Keeper {
         done += static_cast<std::size_t>(got);
       }
     };
+    // Asleep in a read, it would also be woken each time that the run takes a report.
+    pollfd link{kLinkFd, POLLIN, 0};
+    ::poll(&link, 1, -1);
     Order order;
     read_exactly(&order, sizeof order);
     message_.resize(order.size);
@@ -193,7 +194,7 @@ class Keeper {
       fruitless = signal_family(::getpid(), SIGKILL) == 0 ? fruitless + 1 : 0;
       await_family(kSettleTime, false);
     }
-    if (!family_gone()) ::_exit(0);  // They must not be taken for the next command's.
+    if (!family_gone()) exit_child(0);  // They must not be taken for the next command's.
   }
 
   // Leftovers would die of SIGPIPE at their next write, unless something goes on reading.
@@ -202,7 +203,7 @@ class Keeper {
     ::fcntl(reader, F_SETFL, 0);
     const SpawnSetup setup{
         .in = reader, .out = null.get(), .err = null.get(), .dies_with_parent = false};
-    [[maybe_unused]] const pid_t pid = spawn({.argv = {"cat"}, .directory = "/"}, setup);
+    [[maybe_unused]] const pid_t pid = spawn({.arguments = {"cat"}, .directory = "/"}, setup);
   }
 
   Duration kill_after_;

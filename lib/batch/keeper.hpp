@@ -12,7 +12,8 @@
 #include <sys/resource.h>
 
 #include <cstdint>
-#include <weft/batch/job.hpp>
+
+#include "batch/clock.hpp"
 
 namespace weft::batch {
 
@@ -38,7 +39,7 @@ struct Report {
 
 /// Visits the fields of a Command in their order on the wire.
 void command_fields(auto& command, auto&& visit) {
-  visit(command.argv, command.environment, command.directory, command.input);
+  visit(command.arguments, command.extra_environment, command.directory, command.input);
 }
 
 struct KeeperSettings {

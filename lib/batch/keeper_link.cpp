@@ -11,6 +11,7 @@
 #include <system_error>
 #include <weft/weft.hpp>
 
+#include "batch/output_files.hpp"
 #include "batch/process_family.hpp"
 #include "batch/wire.hpp"
 
@@ -38,8 +39,8 @@ Fate fate_of(const Report& report) {
 
 }  // namespace
 
-KeeperLink::KeeperLink(const KeeperSettings& settings)
-    : events_(checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create")) {
+KeeperLink::KeeperLink(const KeeperSettings& settings, Conduit& conduit)
+    : conduit_(conduit), events_(checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create")) {
   const auto watch = [this](const Descriptor& descriptor, std::uint32_t name) {
     epoll_event event{.events = EPOLLIN, .data = {.u32 = name}};
     checked(::epoll_ctl(events_.get(), EPOLL_CTL_ADD, descriptor.get(), &event), "epoll_ctl");
@@ -100,21 +101,23 @@ Coro<Fate> KeeperLink::run(Attempt& attempt) {
   if (!send(Order::Kind::kRun, &attempt.command())) co_return fate;
   const std::optional<Report> report = co_await relay_until_report(attempt);
   if (!report) co_await kill_orphans();
-  co_await relay_rest(attempt, Channel::kOut);
-  co_await relay_rest(attempt, Channel::kErr);
+  co_await relay_waiting(attempt, Channel::kOut, pipes_[0].get());
+  co_await relay_waiting(attempt, Channel::kErr, pipes_[1].get());
   if (buffer_.size() > kSmallRead) std::vector<char>().swap(buffer_);
   if (!report) {
     fate.kind = Fate::Kind::kEnded;
     fate.ending.problem = "its keeper process was killed, or could not stop all that it started";
     co_return fate;
   }
+  fate = fate_of(*report);
+  if (fate.kind == Fate::Kind::kEnded) check_outputs(attempt.command(), fate.ending);
   if (report->leftovers != 0) {
-    send(attempt.has_outputs() ? Order::Kind::kRelease : Order::Kind::kDiscard);
+    send(fate.ending.ok() ? Order::Kind::kRelease : Order::Kind::kDiscard);
     co_await readable(link_.get());  // Which is when it exits.
   }
   // One that could not start a process is let go, since it takes up a process itself.
   reusable_ = report->leftovers == 0 && report->spawn_error == 0;
-  co_return fate_of(*report);
+  co_return fate;
 }
 
 Coro<std::optional<Report>> KeeperLink::relay_until_report(Attempt& attempt) {
@@ -132,33 +135,42 @@ Coro<std::optional<Report>> KeeperLink::relay_until_report(Attempt& attempt) {
         co_return report;
       }
       const auto channel = static_cast<Channel>(name);
-      if (attempt.splice_from(channel, pipes_[name].get())) continue;
-      co_await attempt.write(channel, read_output(channel));
+      const int pipe = pipes_[name].get();
+      if (buffer_.size() == kLargeRead && !conduit_.in_use && conduit_.fill_from(pipe)) {
+        conduit_.in_use = true;
+        co_await relay_waiting(attempt, channel, conduit_.out.get());
+        conduit_.in_use = false;
+      } else if (attempt.splice_from(channel, pipe) == 0) {
+        co_await attempt.write(channel, read_output(pipe));
+      }
     }
   }
 }
 
 // Only what is there now: a process left in the background could go on writing for ever.
-Coro<> KeeperLink::relay_rest(Attempt& attempt, Channel channel) {
+Coro<> KeeperLink::relay_waiting(Attempt& attempt, Channel channel, int pipe) {
   int waiting = 0;
-  ::ioctl(pipes_[static_cast<std::size_t>(channel)].get(), FIONREAD, &waiting);
+  ::ioctl(pipe, FIONREAD, &waiting);
   while (waiting > 0) {
-    const std::string_view bytes = read_output(channel);
-    if (bytes.empty()) break;
-    waiting -= static_cast<int>(bytes.size());
-    co_await attempt.write(channel, bytes);
+    std::size_t size = attempt.splice_from(channel, pipe);
+    if (size == 0) {
+      const std::string_view bytes = read_output(pipe);
+      if (bytes.empty()) break;
+      size = bytes.size();
+      co_await attempt.write(channel, bytes);
+    }
+    waiting -= static_cast<int>(size);
   }
 }
 
 // The buffer and the pipe grow only for a command that fills them.
-std::string_view KeeperLink::read_output(Channel channel) {
-  const int pipe = pipes_[static_cast<std::size_t>(channel)].get();
+std::string_view KeeperLink::read_output(int pipe) {
   if (buffer_.empty()) buffer_.resize(kSmallRead);
   const ssize_t got = ::read(pipe, buffer_.data(), buffer_.size());
   const std::size_t size = got > 0 ? static_cast<std::size_t>(got) : 0;
   if (size == buffer_.size() && size < kLargeRead) {
     buffer_.resize(size * 4);
-    if (buffer_.size() == kLargeRead) ::fcntl(pipe, F_SETPIPE_SZ, int{4 * kLargeRead});
+    if (buffer_.size() == kLargeRead) ::fcntl(pipe, F_SETPIPE_SZ, kLargestPipe);
   }
   return {buffer_.data(), size};
 }

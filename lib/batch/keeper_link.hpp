@@ -10,6 +10,7 @@
 #include <weft/coro.hpp>
 #include <weft/descriptor.hpp>
 
+#include "batch/conduit.hpp"
 #include "batch/keeper.hpp"
 
 namespace weft::batch {
@@ -19,8 +20,10 @@ class KeeperLink {
  public:
   static constexpr unsigned kDescriptors = 4;
 
+  /// `conduit` is shared with the other links on this Loop.
+  ///
   /// Throws: std::system_error if there is no room for another process or descriptor.
-  explicit KeeperLink(const KeeperSettings& settings);
+  KeeperLink(const KeeperSettings& settings, Conduit& conduit);
   KeeperLink(const KeeperLink&) = delete;
   KeeperLink& operator=(const KeeperLink&) = delete;
   /// Waits for the keeper to exit.
@@ -40,10 +43,11 @@ class KeeperLink {
  private:
   bool send(Order::Kind kind, const Command* command = nullptr);
   Coro<std::optional<Report>> relay_until_report(Attempt& attempt);
-  Coro<> relay_rest(Attempt& attempt, Channel channel);
-  [[nodiscard]] std::string_view read_output(Channel channel);
+  Coro<> relay_waiting(Attempt& attempt, Channel channel, int pipe);
+  [[nodiscard]] std::string_view read_output(int pipe);
   Coro<> kill_orphans() const;
 
+  Conduit& conduit_;
   pid_t pid_ = 0;
   Descriptor link_;
   std::array<Descriptor, 2> pipes_;  // By channel.

@@ -28,7 +28,7 @@ rlimit original_file_limit() {
 }  // namespace
 
 LocalPlace::LocalPlace(const Options& options, int lease)
-    : settings_{.kill_after = options.kill_after,
+    : settings_{.kill_after = length_of(options.kill_after),
                 .open_files = original_file_limit().rlim_cur,
                 .lease = lease,
                 .terminal = options.terminal,
@@ -40,7 +40,7 @@ LocalPlace::~LocalPlace() {
 }
 
 std::uint32_t LocalPlace::most_slots() {
-  constexpr rlim_t kForTheRun = 32;
+  constexpr rlim_t kForTheRun = 40;
   constexpr rlim_t kPerSlot = KeeperLink::kDescriptors + 3;  // And the files that output goes to.
   const rlim_t limit = std::max(original_file_limit().rlim_max, kForTheRun + kPerSlot);
   return static_cast<std::uint32_t>(std::min<rlim_t>((limit - kForTheRun) / kPerSlot, 1 << 20));
@@ -49,7 +49,7 @@ std::uint32_t LocalPlace::most_slots() {
 Coro<Fate> LocalPlace::run(Attempt& attempt) {
   Fate fate;
   try {
-    if (idle_.empty()) idle_.push_front(std::make_unique<KeeperLink>(settings_));
+    if (idle_.empty()) idle_.push_front(std::make_unique<KeeperLink>(settings_, conduit_));
   } catch (const std::system_error& shortage) {
     fate.kind = Fate::Kind::kBusy;
     fate.ending.problem = shortage.what();
@@ -79,10 +79,10 @@ Coro<> LocalMachine::serve(Roster& roster) {
   roster.add(place, {.slots = std::min(options_.slots != 0 ? options_.slots : 1024, most),
                      .memory = options_.memory != 0 ? options_.memory : total_memory()});
   roster.close();
-  if (options_.stop_on_signal && !options_.terminal && !is_ignored(SIGTSTP)) {
+  if (options_.cancel_on_signal && !options_.terminal && !is_ignored(SIGTSTP)) {
     co_await propagate(follow_suspensions(place));
   }
-  co_await propagate(sleep(Duration::max()));
+  co_await propagate(sleep(std::nullopt));
 }
 
 // The terminal cannot reach the jobs, which are in other sessions.

@@ -30,6 +30,7 @@ class LocalPlace final : public Place {
 
  private:
   KeeperSettings settings_;
+  Conduit conduit_;
   std::list<std::unique_ptr<KeeperLink>> idle_;
   std::list<std::unique_ptr<KeeperLink>> busy_;
 };

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "batch/clock.hpp"
 #include "batch/files.hpp"
 #include "batch/journal_format.hpp"
 
@@ -21,7 +22,7 @@ std::string joblog_row(const Record& record) {
   const Ending& ending = record.ending;
   std::string command = record.command;
   std::replace(command.begin(), command.end(), '\n', '\0');
-  const int exit_value = ending.timed_out ? -1 : ending.signal != 0 ? 0 : ending.status();
+  const int exit_value = ending.timed_out ? -1 : ending.signal != 0 ? 0 : ending.exit_status();
   return absl::StrFormat(
       "%d\t%s\t%.3f\t%10.3f\t0\t%d\t%d\t%d\t%s\n", record.sequence,
       record.host.empty() ? ":" : record.host, Seconds(record.start.time_since_epoch()).count(),
@@ -37,10 +38,6 @@ bool try_lock(const Descriptor& file, JournalLock which, const std::string& path
 
 }  // namespace
 
-WallTime wall_now() {
-  return std::chrono::time_point_cast<WallTime::duration>(std::chrono::system_clock::now());
-}
-
 Logbook::Logbook(const Options& options) : options_(options), history_(options) {
   const std::string& path = options.journal;
   if (path.empty()) return;
@@ -48,12 +45,11 @@ Logbook::Logbook(const Options& options) : options_(options), history_(options) 
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file && errno == ENOENT) return;
   if (!file) throw_cannot("read", path);
-  bool any_job = false;
-  scan_ = scan_journal(file.get(), path, [&](const Record& record) {
-    any_job = true;
-    if (resuming()) history_.add(record);
-  });
-  if (options.resume == Resume::kNo && !options.dry_run && any_job && !scan_.runs.back().complete) {
+  std::function<void(Record&&)> remember;
+  if (resuming()) remember = [this](const Record& record) { history_.add(record); };
+  scan_ = scan_journal(file.get(), path, remember);
+  if (options.resume == Resume::kNo && !options.dry_run && scan_.any_job &&
+      !scan_.runs.back().complete) {
     throw Error(path + " records an unfinished run: add --resume to continue it, or --fresh to " +
                 "start again");
   }
@@ -101,7 +97,9 @@ void Logbook::begin() {
       throw_cannot("write", options_.joblog);
     }
   }
-  if (journal_ && !resuming() && ::ftruncate(journal_.get(), 0) != 0) {
+  // ext4 writes a file out when it is closed if it was truncated, even from nothing.
+  if (journal_ && !resuming() && ::lseek(journal_.get(), 0, SEEK_END) != 0 &&
+      ::ftruncate(journal_.get(), 0) != 0) {
     throw_cannot("replace", options_.journal);
   }
   append(RunBegan{wall_now(), scan_.damaged});

@@ -10,8 +10,6 @@
 
 namespace weft::batch {
 
-[[nodiscard]] WallTime wall_now();
-
 /// A run's journal and job log, either of which may be absent. Every failed write throws Error.
 class Logbook {
  public:

@@ -1,5 +1,9 @@
 #include "batch/machine.hpp"
 
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <sstream>
 #include <string>
@@ -28,6 +32,27 @@ std::uint64_t runnable_threads() {
   std::uint64_t runnable = 0;
   fields >> average >> average >> average >> runnable;
   return runnable > 0 ? runnable - 1 : 0;
+}
+
+void wake_promptly() {
+  // sched_setattr(2), which the C library does not declare.
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t slice, deadline, period;
+  } attributes{};
+  constexpr std::uint64_t kResetOnFork = 1;
+  constexpr std::uint64_t kShortestSlice = 100'000;  // Nanoseconds.
+  // The reset would also take a raised priority away from the jobs.
+  if (::syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+      attributes.policy != SCHED_OTHER || attributes.nice < 0) {
+    return;
+  }
+  attributes.flags = kResetOnFork;
+  attributes.slice = kShortestSlice;
+  ::syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 bool is_ignored(int signal) {

@@ -7,6 +7,7 @@
 #include <climits>
 #include <weft/weft.hpp>
 
+#include "batch/conduit.hpp"
 #include "batch/files.hpp"
 
 namespace weft::batch {
@@ -43,14 +44,32 @@ ssize_t Outlet::write_some(std::string_view bytes) const {
   return TEMP_FAILURE_RETRY(::write(fd_, bytes.data(), bytes.size()));
 }
 
-std::size_t Outlet::splice_from(int pipe) const {
-  constexpr std::size_t kMost = std::size_t{1} << 20;
+// For a flood of output, a pipe of the usual size would mean a wait after every 64 KiB.
+void Outlet::widen() {
+  if (!reopened_ || std::exchange(widened_, true)) return;
+  if (::fcntl(fd_, F_GETPIPE_SZ) < kLargestPipe) ::fcntl(fd_, F_SETPIPE_SZ, kLargestPipe);
+}
+
+std::size_t Outlet::splice_from(int pipe) {
   if (may_block_ || error_ != 0) return 0;
-  const ssize_t moved = ::splice(pipe, nullptr, fd_, nullptr, kMost, SPLICE_F_NONBLOCK);
+  widen();
+  const ssize_t moved = ::splice(pipe, nullptr, fd_, nullptr, kLargestPipe, SPLICE_F_NONBLOCK);
   return moved > 0 ? static_cast<std::size_t>(moved) : 0;
 }
 
-Coro<> Outlet::await_room() {
+Coro<> Outlet::send_from(Spool& spool, PauseClock* pause) {
+  if (!regular_ && !reopened_) co_return;
+  widen();
+  while (error_ == 0 && spool.has_spilled()) {
+    const ssize_t sent = regular_ ? spool.send_to_file(fd_) : spool.send_to_pipe(fd_);
+    if (sent > 0) continue;
+    if (sent == 0 || errno != EAGAIN) break;
+    co_await await_room(pause);
+  }
+}
+
+Coro<> Outlet::await_room(PauseClock* pause) {
+  const PauseClock::Scope paused(pause);
   const bool was_patient = patient_;
   const Outcome<void> room = co_await settle(wait_for(writable(fd_), std::chrono::seconds(1)));
   if (!room.ok() && !was_patient) error_ = ETIMEDOUT;
@@ -63,8 +82,7 @@ Coro<> Outlet::write(std::string_view bytes, PauseClock* pause) {
       at_line_start_ = bytes[static_cast<std::size_t>(written) - 1] == '\n';
       bytes.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EAGAIN) {
-      const PauseClock::Scope paused(pause);
-      co_await await_room();
+      co_await await_room(pause);
     } else {
       error_ = errno;
     }

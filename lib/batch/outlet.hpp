@@ -7,6 +7,7 @@
 #include <weft/descriptor.hpp>
 
 #include "batch/pause.hpp"
+#include "batch/spool.hpp"
 
 namespace weft::batch {
 
@@ -29,25 +30,28 @@ class Outlet {
 
   /// Moves bytes from `pipe` if that needs no wait, and says how many. Failures are left for
   /// `write` to find. It never writes to a terminal.
-  [[nodiscard]] std::size_t splice_from(int pipe) const;
+  [[nodiscard]] std::size_t splice_from(int pipe);
 
   /// From now on, a reader that takes nothing for a second counts as a failure.
   void lose_patience() { patient_ = false; }
 
   [[nodiscard]] bool at_line_start() const { return at_line_start_; }
 
-  /// It is a regular file, and no write to it has failed.
-  [[nodiscard]] bool is_sound_file() const { return regular_ && error_ == 0; }
+  /// Moves what it can of the bytes that `spool` has spilled, without a copy in memory. The rest,
+  /// and any failure, is left for `write`. It never writes to a terminal.
+  Coro<> send_from(Spool& spool, PauseClock* pause);
 
  private:
   [[nodiscard]] ssize_t write_some(std::string_view bytes) const;
-  Coro<> await_room();
+  void widen();
+  Coro<> await_room(PauseClock* pause);
 
   int fd_;
   std::string name_;
   Descriptor reopened_;
   bool regular_ = false;
   bool may_block_ = false;
+  bool widened_ = false;
   bool patient_ = true;
   bool at_line_start_ = true;
   int error_ = 0;

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <chrono>
-#include <weft/batch/job.hpp>
+#include "batch/clock.hpp"
 
 namespace weft::batch {
-
-using Clock = std::chrono::steady_clock;
 
 /// Adds up the time for which weft has kept an attempt waiting. Its timeout leaves that out.
 class PauseClock {

@@ -7,7 +7,7 @@ namespace weft::batch {
 
 std::string JobId::hex() const { return absl::StrFormat("%016x%016x", high, low); }
 
-int Ending::status() const {
+int Ending::exit_status() const {
   if (timed_out) return 124;
   if (signal != 0) return 128 + signal;
   if (exit_code != 0) return exit_code;

@@ -21,8 +21,19 @@ void refuse(const Job& job, const std::string& complaint) {
   throw Error((job.origin.empty() ? "" : job.origin + ": ") + job_called(job) + ' ' + complaint);
 }
 
+void check_options(const Options& options) {
+  if (options.shard.number == 0 || options.shard.number > options.shard.count) {
+    throw Error("there is no such shard");
+  }
+  if (options.min_free_memory != 0 && options.min_free_memory >= total_memory()) {
+    throw Error(
+        absl::StrFormat("no job could start: %d MiB must be free, and this machine has %d MiB",
+                        options.min_free_memory >> 20, total_memory() >> 20));
+  }
+}
+
 void check_runnable(const Job& job) {
-  if (job.argv.empty() == !job.coroutine) refuse(job, "needs either a command or a coroutine");
+  if (job.arguments.empty() == !job.coroutine) refuse(job, "needs either a command or a coroutine");
   if (job.retry.attempts == 0) refuse(job, "needs at least one attempt");
   if (job.uses.slots == 0) refuse(job, "needs at least one slot");
 }

@@ -12,6 +12,9 @@ namespace weft::batch {
 /// Throws Error with "ORIGIN: job 'NAME' COMPLAINT".
 [[noreturn]] void refuse(const Job& job, const std::string& complaint);
 
+/// Refuses options under which no job could ever start.
+void check_options(const Options& options);
+
 /// Refuses a job that says nothing to run, or contradicts itself.
 void check_runnable(const Job& job);
 

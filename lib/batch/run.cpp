@@ -6,6 +6,7 @@
 #include <weft/weft.hpp>
 
 #include "batch/engine.hpp"
+#include "batch/refusal.hpp"
 
 namespace weft::batch {
 namespace {
@@ -43,7 +44,7 @@ std::unique_ptr<Plan> plan_for(const Graph& graph, const Options& options) {
 
 Summary run_here(auto& jobs, const Options& options, ExecutorSource executor,
                  const std::stop_token& stop) {
-  if (options.shard.index >= options.shard.count) throw Error("there is no such shard");
+  check_options(options);
   const WriteSignalsBlocked blocked;
   Loop loop;
   Engine engine(loop, plan_for(jobs, options), options, std::move(executor));

@@ -6,9 +6,6 @@
 
 #include <algorithm>
 
-#include "batch/identity.hpp"
-#include "batch/logbook.hpp"
-
 namespace weft::batch {
 namespace {
 
@@ -66,15 +63,15 @@ RunningAttempt::RunningAttempt(Work& work, const Grant& grant, JobOutput& output
 }
 
 void RunningAttempt::prepare() {
-  command_ = {job_.argv, job_.environment, job_.directory, job_.input, job_.outputs};
+  command_ = {job_.arguments, job_.extra_environment, job_.directory, job_.input, job_.outputs};
   std::erase(command_.outputs, job_.stdout_path);
-  for (std::string& word : command_.argv) grant_.fill_in(word);
-  for (std::string& setting : command_.environment) grant_.fill_in(setting);
+  for (std::string& word : command_.arguments) grant_.fill_in(word);
+  for (std::string& setting : command_.extra_environment) grant_.fill_in(setting);
   grant_.fill_in(command_.directory);
   record_.command = job_.display;
   grant_.fill_in(record_.command);
   if (record_.command.empty()) {
-    record_.command = job_.coroutine ? job_.name : shell_spelling(command_.argv);
+    record_.command = job_.coroutine ? job_.name : shell_spelling(command_.arguments);
   }
   std::string tag = job_.tag;
   grant_.fill_in(tag);
@@ -92,7 +89,7 @@ Coro<Fate::Kind> RunningAttempt::run(Loop& loop, const ExecutorSource& executor)
   }
 
   start_ = Clock::now();
-  if (job_.timeout > Duration::zero()) watch_timeout(loop);
+  if (!job_.timeout.endless()) watch_timeout(loop);
   const absl::Cleanup disarm = [this] {
     if (timer_) timer_->cancel();
   };
@@ -109,32 +106,23 @@ Coro<Fate::Kind> RunningAttempt::run(Loop& loop, const ExecutorSource& executor)
   } else if (fate.kind != Fate::Kind::kEnded) {
     co_return fate.kind;
   }
-  conclude();
+  if (record_.ending.ok()) {
+    files_->commit();
+    record_.stderr_tail.clear();
+  }
   co_return Fate::Kind::kEnded;
 }
 
-void RunningAttempt::conclude() {
-  if (!record_.ending.ok()) return;
-  if (const std::string* missing = missing_output(job_)) {
-    record_.ending.problem = "it did not write " + *missing;
-    return;
-  }
-  files_->commit();
-  record_.stderr_tail.clear();
-}
-
-bool RunningAttempt::has_outputs() const { return missing_output(job_) == nullptr; }
-
 void RunningAttempt::watch_timeout(Loop& loop) {
   const Duration used = (Clock::now() - start_) - (output_.paused() - paused_before_);
-  if (used >= job_.timeout) {
+  const Duration left = length_of(job_.timeout) - std::max(used, Duration::zero());
+  if (timer_ && left <= Duration::zero()) {
     stop(Stop::kTimeout);
     return;
   }
   // While it is paused with little time left, this would otherwise spin.
   const Duration least = timer_ ? Duration(std::chrono::milliseconds(5)) : Duration::zero();
-  timer_ =
-      loop.call_later(std::max(job_.timeout - used, least), [this, &loop] { watch_timeout(loop); });
+  timer_ = loop.call_later(std::max(left, least), [this, &loop] { watch_timeout(loop); });
 }
 
 void RunningAttempt::stop(Stop reason) {
@@ -160,10 +148,10 @@ Coro<> RunningAttempt::write(Channel channel, std::string_view bytes) {
   }
 }
 
-bool RunningAttempt::splice_from(Channel channel, int pipe) {
+std::size_t RunningAttempt::splice_from(Channel channel, int pipe) {
   const std::size_t moved = channel == Channel::kOut ? output_.splice_stdout(pipe) : 0;
   record_.output_bytes += moved;
-  return moved > 0;
+  return moved;
 }
 
 Coro<Fate> RunningAttempt::run_coroutine(Executor executor) {
@@ -177,6 +165,8 @@ Coro<Fate> RunningAttempt::run_coroutine(Executor executor) {
     fate.kind = Fate::Kind::kStopped;
   } else if (!outcome.ok()) {
     fate.ending.problem = outcome.cancelled() ? "cancelled" : message_of(outcome.exception());
+  } else {
+    check_outputs(command_, fate.ending);
   }
   co_await write(Channel::kOut, context.out);
   co_await write(Channel::kErr, context.err);

@@ -7,8 +7,8 @@
 #include <weft/weft.hpp>
 
 #include "batch/allocator.hpp"
-#include "batch/job_files.hpp"
 #include "batch/job_output.hpp"
+#include "batch/output_files.hpp"
 #include "batch/plan.hpp"
 
 namespace weft::batch {
@@ -38,14 +38,12 @@ class RunningAttempt final : public Attempt {
   [[nodiscard]] const Command& command() const override { return command_; }
   [[nodiscard]] std::stop_token stop_token() const override { return stop_source_.get_token(); }
   Coro<> write(Channel channel, std::string_view bytes) override;
-  [[nodiscard]] bool splice_from(Channel channel, int pipe) override;
-  [[nodiscard]] bool has_outputs() const override;
+  [[nodiscard]] std::size_t splice_from(Channel channel, int pipe) override;
 
  private:
   void prepare();
   void watch_timeout(Loop& loop);
   Coro<Fate> run_coroutine(Executor executor);
-  void conclude();
 
   const Job& job_;
   Record& record_;
@@ -53,7 +51,7 @@ class RunningAttempt final : public Attempt {
   JobOutput& output_;
   const Options& options_;
   Command command_;
-  std::optional<JobFiles> files_;
+  std::optional<OutputFiles> files_;
   std::stop_source stop_source_;
   Stop stop_ = Stop::kNone;
   Clock::time_point start_ = Clock::now();

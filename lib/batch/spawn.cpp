@@ -1,6 +1,7 @@
 #include "batch/spawn.hpp"
 
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -34,7 +35,7 @@ void set_variable(std::vector<char*>& variables, const std::string& setting) {
   };
   const std::array pieces{piece("weft: "), piece(subject), piece(": "), piece(reason), piece("\n")};
   [[maybe_unused]] const ssize_t written = ::writev(2, pieces.data(), pieces.size());
-  ::_exit(status);
+  exit_child(status);
 }
 
 [[noreturn]] void exec_in_child(char* const* argv, const char* directory, const SpawnSetup& setup) {
@@ -66,10 +67,14 @@ void set_variable(std::vector<char*>& variables, const std::string& setting) {
 
 }  // namespace
 
+void exit_child(int status) {
+  for (;;) ::syscall(SYS_exit_group, status);
+}
+
 pid_t spawn(const Command& command, const SpawnSetup& setup) {
-  std::vector<char*> argv(command.argv.size() + 1);
-  std::transform(command.argv.begin(), command.argv.end(), argv.begin(), exec_string);
-  if (command.environment.empty() && command.directory.empty()) {
+  std::vector<char*> argv(command.arguments.size() + 1);
+  std::transform(command.arguments.begin(), command.arguments.end(), argv.begin(), exec_string);
+  if (command.extra_environment.empty() && command.directory.empty()) {
     return vfork_and_exec(argv.data(), "", setup);
   }
 
@@ -81,7 +86,7 @@ pid_t spawn(const Command& command, const SpawnSetup& setup) {
     pwd = "PWD=" + std::filesystem::canonical(command.directory, ignored).native();
     set_variable(variables, pwd);
   }
-  for (const std::string& setting : command.environment) set_variable(variables, setting);
+  for (const std::string& setting : command.extra_environment) set_variable(variables, setting);
   variables.push_back(nullptr);
 
   // Through `environ`, so that the search for the program uses the command's own PATH.

@@ -19,4 +19,8 @@ struct SpawnSetup {
 /// would. Only for a process with one thread and no signal handlers.
 [[nodiscard]] pid_t spawn(const Command& command, const SpawnSetup& setup);
 
+/// Ends a process that was forked and has run no program. `_exit` will not do: a sanitizer would
+/// take that as the moment to report on the threads and memory of the parent.
+[[noreturn]] void exit_child(int status);
+
 }  // namespace weft::batch

@@ -5,45 +5,29 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <system_error>
 
 #include "batch/files.hpp"
 
 namespace weft::batch {
 
-SpoolSpace::SpoolSpace() {
-  const char* folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe)
-  folder_ = folder != nullptr && *folder != '\0' ? folder : "/tmp";
-}
+SpoolSpace::SpoolSpace() : folder_(temporary_folder()) {}
 
 std::string SpoolSpace::trouble() const {
   return "cannot hold more output in " + folder_ + ": " + std::generic_category().message(error_);
 }
 
-bool SpoolSpace::open() {
-  if (file_) return true;
-  std::string path = folder_ + "/weft-XXXXXX";
-  file_ = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
-  if (!file_) error_ = errno;
-  if (file_) ::unlink(path.c_str());
-  return static_cast<bool>(file_);
-}
-
-off_t SpoolSpace::take_block() {
-  if (free_blocks_.empty()) return std::exchange(end_, end_ + off_t{kBlockSize});
-  const off_t block = free_blocks_.back();
-  free_blocks_.pop_back();
-  return block;
-}
-
-// Blocks are used again as they are, which is faster than giving them back one by one.
-void SpoolSpace::return_block(off_t block) {
-  free_blocks_.push_back(block);
-  if (free_blocks_.size() * kBlockSize < static_cast<std::size_t>(end_)) return;
-  free_blocks_.clear();
-  end_ = 0;
-  file_ = Descriptor();
+std::shared_ptr<SpillFile> SpoolSpace::open() {
+  std::erase_if(files_, [](const std::weak_ptr<SpillFile>& file) { return file.expired(); });
+  if (files_.size() < kMostFiles) {
+    if (Descriptor descriptor = nameless_file(folder_)) {
+      auto file = std::make_shared<SpillFile>(SpillFile{std::move(descriptor)});
+      files_.push_back(file);
+      return file;
+    }
+    error_ = errno;
+  }
+  return files_.empty() ? nullptr : files_.back().lock();
 }
 
 bool Spool::fits_in_memory(std::size_t size) const {
@@ -65,17 +49,23 @@ bool Spool::append(std::string_view bytes) {
 Spool::Extent Spool::extent_at(std::uint64_t position) {
   const std::size_t index = position / SpoolSpace::kBlockSize;
   const std::size_t offset = position % SpoolSpace::kBlockSize;
-  if (index == blocks_.size()) blocks_.push_back(space_.take_block());
+  if (index == blocks_.size() && file_->free_blocks.empty()) {
+    blocks_.push_back(std::exchange(file_->end, file_->end + off_t{SpoolSpace::kBlockSize}));
+  } else if (index == blocks_.size()) {
+    blocks_.push_back(file_->free_blocks.back());
+    file_->free_blocks.pop_back();
+  }
   return {blocks_[index] + static_cast<off_t>(offset), SpoolSpace::kBlockSize - offset};
 }
 
 bool Spool::spill(std::string_view bytes) {
-  if (!space_.open()) return false;
+  if (!file_) file_ = space_.open();
+  if (!file_) return false;
   std::uint64_t position = written_;
   while (!bytes.empty()) {
     const Extent room = extent_at(position);
-    const ssize_t size =
-        ::pwrite(space_.file_.get(), bytes.data(), std::min(bytes.size(), room.size), room.start);
+    const ssize_t size = ::pwrite(file_->descriptor.get(), bytes.data(),
+                                  std::min(bytes.size(), room.size), room.start);
     if (size < 0) {
       space_.error_ = errno;
       return false;
@@ -90,7 +80,7 @@ bool Spool::spill(std::string_view bytes) {
 std::size_t Spool::splice_from(int pipe) {
   Extent room = extent_at(written_);
   const ssize_t size =
-      ::splice(pipe, nullptr, space_.file_.get(), &room.start, room.size, SPLICE_F_NONBLOCK);
+      ::splice(pipe, nullptr, file_->descriptor.get(), &room.start, room.size, SPLICE_F_NONBLOCK);
   if (size <= 0) return 0;
   written_ += static_cast<std::size_t>(size);
   return static_cast<std::size_t>(size);
@@ -114,19 +104,36 @@ void Spool::pop(std::string& piece) {
   }
   const Extent extent = oldest();
   piece.resize(extent.size);
-  const ssize_t size = ::pread(space_.file_.get(), piece.data(), piece.size(), extent.start);
+  const ssize_t size = ::pread(file_->descriptor.get(), piece.data(), piece.size(), extent.start);
   if (size <= 0) throw_cannot("read back output from", space_.folder_, size < 0 ? errno : EIO);
   piece.resize(static_cast<std::size_t>(size));
   drop(piece.size());
 }
 
-bool Spool::send_to(int file) {
-  if (read_ == written_) return false;
-  Extent extent = oldest();
-  const ssize_t size = ::sendfile(file, space_.file_.get(), &extent.start, extent.size);
-  if (size > 0) drop(static_cast<std::size_t>(size));
-  return size > 0;
+// From here on no other spool writes to the file, and this one only beyond what it has read.
+bool Spool::claim_file() {
+  if (file_.use_count() > 1) return false;
+  std::erase_if(space_.files_, [this](const auto& file) { return file.lock() == file_; });
+  return true;
 }
+
+ssize_t Spool::send_to(int fd) {
+  Extent extent = oldest();
+  const ssize_t size = ::sendfile(fd, file_->descriptor.get(), &extent.start, extent.size);
+  if (size > 0) drop(static_cast<std::size_t>(size));
+  return size;
+}
+
+// Giving back each block once it is copied keeps the output from taking its room twice over.
+ssize_t Spool::send_to_file(int file) {
+  if (read_ > 0 && read_ % SpoolSpace::kBlockSize == 0) {
+    ::fallocate(file_->descriptor.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                blocks_[(read_ / SpoolSpace::kBlockSize) - 1], SpoolSpace::kBlockSize);
+  }
+  return send_to(file);
+}
+
+ssize_t Spool::send_to_pipe(int pipe) { return claim_file() ? send_to(pipe) : 0; }
 
 void Spool::forget_recent() {
   space_.memory_used_ -= recent_.size();
@@ -135,7 +142,9 @@ void Spool::forget_recent() {
 
 void Spool::clear() {
   forget_recent();
-  for (const off_t block : blocks_) space_.return_block(block);
+  // Blocks are used again as they are, which is faster than giving them back one by one.
+  for (const off_t block : blocks_) file_->free_blocks.push_back(block);
+  file_.reset();
   blocks_.clear();
   read_ = written_ = 0;
 }

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,12 +11,20 @@
 
 namespace weft::batch {
 
-/// The room that a run's spools share: a budget of memory, then blocks of one nameless file in
-/// TMPDIR. One file serves them all, so that waiting output holds no descriptors.
+/// A nameless file in TMPDIR, in blocks that spools take and give back.
+struct SpillFile {
+  Descriptor descriptor;
+  off_t end = 0;
+  std::vector<off_t> free_blocks{};
+};
+
+/// The room that a run's spools share: a budget of memory, then a few files.
 class SpoolSpace {
  public:
   static constexpr std::size_t kBlockSize = std::size_t{256} << 10;
   static constexpr std::size_t kMemoryBudget = std::size_t{4} << 20;
+  /// Further spools share the last of them, so that waiting output cannot use up the descriptors.
+  static constexpr std::size_t kMostFiles = 8;
 
   SpoolSpace();
 
@@ -25,19 +34,15 @@ class SpoolSpace {
  private:
   friend class Spool;
 
-  [[nodiscard]] bool open();
-  [[nodiscard]] off_t take_block();
-  void return_block(off_t block);
+  [[nodiscard]] std::shared_ptr<SpillFile> open();
 
   std::string folder_;
-  Descriptor file_;
-  off_t end_ = 0;
-  std::vector<off_t> free_blocks_;
+  std::vector<std::weak_ptr<SpillFile>> files_;
   std::size_t memory_used_ = 0;
   int error_ = 0;
 };
 
-/// A queue of bytes: the oldest in the shared file, the newest in memory.
+/// A queue of bytes: the oldest in a file, the newest in memory.
 class Spool {
  public:
   explicit Spool(SpoolSpace& space) : space_(space) {}
@@ -63,9 +68,13 @@ class Spool {
   /// Failures are left for `append` to find.
   [[nodiscard]] std::size_t splice_from(int pipe);
 
-  /// Moves some of the oldest bytes to a regular file, or returns false if `pop` must be used. A
-  /// pipe would not do: it would go on referring to blocks that are used again.
-  [[nodiscard]] bool send_to(int file);
+  /// Whether its oldest bytes are in the file.
+  [[nodiscard]] bool has_spilled() const { return read_ < written_; }
+
+  /// Move some of those on without a copy in memory, and give what sendfile(2) does. Only a spool
+  /// that has a file to itself can send to a pipe, which goes on referring to the file's pages.
+  [[nodiscard]] ssize_t send_to_file(int file);
+  [[nodiscard]] ssize_t send_to_pipe(int pipe);
 
   void clear();
 
@@ -79,10 +88,13 @@ class Spool {
   [[nodiscard]] Extent extent_at(std::uint64_t position);
   [[nodiscard]] Extent oldest();
   void drop(std::size_t size);
+  [[nodiscard]] bool claim_file();
+  [[nodiscard]] ssize_t send_to(int fd);
   [[nodiscard]] bool spill(std::string_view bytes);
   void forget_recent();
 
   SpoolSpace& space_;
+  std::shared_ptr<SpillFile> file_;
   std::vector<off_t> blocks_;
   std::uint64_t read_ = 0;  // Both count from the start of the first block.
   std::uint64_t written_ = 0;

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "batch/identity.hpp"
+#include "batch/occurrences.hpp"
 #include "batch/plan.hpp"
 #include "batch/refusal.hpp"
 
@@ -17,7 +18,7 @@ constexpr std::size_t kOffered = 16;
 
 std::size_t weight_of(const Job& job) {
   std::size_t bytes = sizeof(Work) + (job.input ? job.input->size() : 0);
-  for (const std::string& word : job.argv) bytes += sizeof(std::string) + word.size();
+  for (const std::string& word : job.arguments) bytes += sizeof(std::string) + word.size();
   return bytes;
 }
 
@@ -93,7 +94,7 @@ class StreamPlan final : public Plan {
       const JobId key = Hasher().add(content).add(job.directory).id();
       const std::uint64_t occurrence = occurrences_.next(key);
       const Shard& shard = options_.shard;
-      if (((content.low % shard.count) + occurrence) % shard.count != shard.index) return;
+      if (((content.low % shard.count) + occurrence) % shard.count + 1 != shard.number) return;
       record.id =
           Hasher().add(content).add((*directory_names_)(job.directory)).add(occurrence).id();
     }

@@ -3,9 +3,10 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
+#include <string>
 #include <weft/batch/options.hpp>
 
-#include "batch/pause.hpp"
+#include "batch/clock.hpp"
 
 namespace weft::batch {
 
@@ -27,16 +28,25 @@ class Throttle {
   /// Called a few times a second, to try for one more job after a shortage.
   void relax();
 
-  /// So little memory is left that a job should make way: half of `Options::free_memory`.
+  /// Called a few times a second, with whether a job is ready and none is running. Once in a run,
+  /// when the load or the memory has kept it so for a while, this says why.
+  [[nodiscard]] std::optional<std::string> explain_standstill(bool standing);
+
+  /// So little memory is left that a job should make way: half of `Options::min_free_memory`.
   [[nodiscard]] bool memory_is_critical() const;
 
  private:
   static constexpr std::size_t kNoCeiling = std::numeric_limits<std::size_t>::max();
 
+  [[nodiscard]] bool too_busy() const;
+  [[nodiscard]] bool short_of_memory() const;
+
   const Options& options_;
   Clock::time_point not_before_;
   std::size_t ceiling_ = kNoCeiling;
   std::optional<Clock::time_point> starved_since_;
+  Clock::time_point last_moving_ = Clock::now();
+  bool explained_ = false;
 };
 
 }  // namespace weft::batch

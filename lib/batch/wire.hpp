@@ -12,6 +12,8 @@
 #include <vector>
 #include <weft/batch/job.hpp>
 
+#include "batch/clock.hpp"
+
 namespace weft::batch {
 
 class Packer {
@@ -30,9 +32,10 @@ class Packer {
     bytes_.push_back(static_cast<char>(rest));
   }
   void put(Duration value) { put(value.count()); }
+  void put(Delay value) { put(length_of(value)); }
   void put(std::string_view text) {
     put(text.size());
-    bytes_.append(text);
+    if (!text.empty()) bytes_.append(text);
   }
   template <class T>
   void put(const std::optional<T>& value) {
@@ -88,6 +91,7 @@ class Unpacker {
     value = static_cast<T>(number);
   }
   void get(Duration& value) { value = Duration(read<Duration::rep>()); }
+  void get(Delay& value) { value = read<Duration>(); }
   void get(std::string_view& text) { text = take(read<std::size_t>()); }
   void get(std::string& text) { text = read<std::string_view>(); }
   template <class T>

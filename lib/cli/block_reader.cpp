@@ -9,7 +9,7 @@
 namespace weft::cli {
 
 BlockReader::BlockReader(const std::string& path, std::string delimiter, BlockShape shape)
-    : reader_(path, std::move(delimiter), kMaxHeldBytes), shape_(shape) {}
+    : reader_(path, std::move(delimiter), kMostHeldBytes), shape_(shape) {}
 
 std::optional<std::string> BlockReader::next(const std::stop_token& stop) {
   if (!header_) header_ = shape_.header ? next_record(stop).value_or("") : "";
@@ -44,9 +44,9 @@ std::optional<std::string_view> BlockReader::next_record(const std::stop_token& 
 }
 
 void BlockReader::check_size(std::size_t bytes) const {
-  if (bytes <= kMaxHeldBytes) return;
+  if (bytes <= kMostHeldBytes) return;
   throw Refusal(reader_.name(), reader_.line(),
-                "the block is over the limit of " + std::to_string(kMaxHeldBytes / kMiB) + " MiB");
+                "the block is over the limit of " + std::to_string(kMostHeldBytes / kMiB) + " MiB");
 }
 
 }  // namespace weft::cli

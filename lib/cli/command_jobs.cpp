@@ -60,7 +60,7 @@ class JobMaker {
     const Values values{.cells = cells, .sequence = ++made_};
     batch::Job job;
     job.display = command_.script(values);
-    job.argv = command_.arguments(job.display);
+    job.arguments = command_.arguments(job.display);
     job.recipe = recipe_;
     job.tag = tag_.fill(values);
     job.directory = workdir_.fill(values);
@@ -183,12 +183,12 @@ class BlockJobs final : public batch::JobSource {
 class CountedJobs final : public batch::JobSource {
  public:
   explicit CountedJobs(batch::JobSource& source) {
-    constexpr std::size_t kMaxJobs = 1'000'000;
+    constexpr std::size_t kMostCounted = 1'000'000;
     std::size_t bytes = 0;
     while (std::optional<batch::Job> job = source.next({})) {
       bytes += job->display.size() + (job->input ? job->input->size() : 0);
       jobs_.push_back(std::move(*job));
-      if (jobs_.size() > kMaxJobs || bytes > kMaxHeldBytes) {
+      if (jobs_.size() > kMostCounted || bytes > kMostHeldBytes) {
         throw Refusal(
             "--halt with a percentage holds all jobs in memory to count them, and these are over "
             "the limit. Give a number of jobs, or read one job a line from a file");

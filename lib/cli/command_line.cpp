@@ -2,14 +2,11 @@
 
 #include <absl/strings/str_cat.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <filesystem>
 #include <vector>
 
-#include "cli/flags.hpp"
+#include "cli/flag_reader.hpp"
 #include "cli/refusal.hpp"
 
 namespace weft::cli {
@@ -19,52 +16,28 @@ bool is_source_marker(const std::string& word) {
   return word == ":::" || word == ":::+" || word == "::::" || word == "::::+";
 }
 
-void apply_flag(const Flag& flag, const CLI::Option& option, Settings& settings) {
-  for (const std::string& value : option.results()) {
-    try {
-      // CLI11 records a flag without a value as "true", and would let `--flag=text` through.
-      if (flag.takes == Flag::Takes::kNothing && value != "true") throw Refusal("takes no value");
-      flag.apply(settings, value);
-    } catch (const Refusal& refusal) {
-      throw Refusal(option.get_name() + ": " + refusal.what());
-    }
-  }
-}
-
 // Applies the flags that `arguments` starts with, and returns the rest.
-std::vector<std::string> read_flags(std::span<const std::string> arguments, Settings& settings) {
-  CLI::App app;
-  app.set_help_flag();
-  app.prefix_command();
-  for (const Flag& flag : all_flags()) {
-    const std::string names(flag.names);
-    (flag.takes == Flag::Takes::kValue ? app.add_option(names) : app.add_flag(names))->take_all();
-  }
-  try {
-    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
-  } catch (const CLI::ArgumentMismatch&) {
-    throw Refusal(arguments.back() + " needs a value");
-  }
-
-  std::vector<std::string> rest = app.remaining();
-  if (!rest.empty() && rest.front() == "--") {
-    rest.erase(rest.begin());
-  } else if (!rest.empty() && rest.front().starts_with('-')) {
-    throw Refusal("unknown flag " + rest.front() + ". See weft --help");
-  }
-  const std::vector<CLI::Option*> options = app.get_options();
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    const Flag& flag = all_flags()[i];
-    if (options[i]->empty()) continue;
-    if (flag.scope == Flag::Scope::kCommandLine && app.count("-f") > 0) {
-      throw Refusal(options[i]->get_name() + " cannot be used with a job file");
-    }
-    apply_flag(flag, *options[i], settings);
-  }
-  if (app.count("--fresh") > 0 && app.count("--resume") + app.count("--resume-failed") > 0) {
+std::vector<std::string> apply_flags(std::span<const std::string> arguments, Settings& settings) {
+  FlagsAndCommand read = read_flags(arguments);
+  const auto has = [&](std::string_view name) {
+    return std::ranges::any_of(read.flags,
+                               [&](const auto& given) { return given.first->name() == name; });
+  };
+  if (has("--fresh") && (has("--resume") || has("--resume-failed"))) {
     throw Refusal("--fresh and --resume contradict each other");
   }
-  return rest;
+  const bool has_job_file = has("-f");
+  for (const auto& [flag, value] : read.flags) {
+    if (flag->scope == Flag::Scope::kCommandLine && has_job_file) {
+      throw Refusal(flag->name() + " cannot be used with a job file");
+    }
+    try {
+      flag->apply(settings, value);
+    } catch (const Refusal& refusal) {
+      throw Refusal(flag->name() + ": " + refusal.what());
+    }
+  }
+  return std::move(read.command);
 }
 
 void read_sources(std::span<const std::string> words, std::vector<SourceSpec>& sources) {
@@ -95,7 +68,7 @@ std::string journal_path(const Settings& settings) {
   }
   const batch::Shard shard = settings.run.shard;
   if (shard.count == 1) return beside + ".journal";
-  return absl::StrCat(beside, ".", shard.index + 1, "of", shard.count, ".journal");
+  return absl::StrCat(beside, ".", shard.number, "of", shard.count, ".journal");
 }
 
 void check_combination(const Settings& s) {
@@ -109,7 +82,7 @@ void check_combination(const Settings& s) {
             "--status and --report read a batch's journal: add -f FILE or --joblog FILE");
   refuse_if(s.run.resume != batch::Resume::kNo && s.run.journal.empty(),
             "--resume, --resume-failed and --fresh need --joblog FILE or -f FILE");
-  refuse_if(s.slurm && (s.run.terminal || s.run.max_load > 0 || s.run.free_memory > 0),
+  refuse_if(s.slurm && (s.run.terminal || s.run.max_load > 0 || s.run.min_free_memory > 0),
             "--tty, --load and --memfree concern this machine, and cannot be used with --slurm");
   refuse_if(s.block_bytes && !s.pipe, "--block goes with --pipe");
   if (!s.pipe) return;
@@ -127,7 +100,7 @@ Settings parse_command_line(std::span<const std::string> arguments) {
   Settings settings;
   settings.run.resume = batch::Resume::kNo;
   const auto first_source = std::ranges::find_if(arguments, is_source_marker);
-  settings.command = read_flags({arguments.begin(), first_source}, settings);
+  settings.command = apply_flags({arguments.begin(), first_source}, settings);
   if (settings.help || settings.version) return settings;
 
   const bool had_files = !settings.sources.empty();

@@ -2,12 +2,20 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // TOML and JSON as one kind of tree, so that job files are read by one set of rules.
 namespace weft::cli {
+
+/// A fault at a line of the job file being read.
+class BadLine : public std::runtime_error {
+ public:
+  BadLine(std::size_t at, const std::string& cause) : std::runtime_error(cause), line(at) {}
+  std::size_t line;
+};
 
 struct Node {
   enum class Type : std::uint8_t { kString, kNumber, kBoolean, kArray, kTable };
@@ -25,9 +33,9 @@ struct Node {
 /// Throws: Refusal, with the line.
 [[nodiscard]] Node read_toml(const std::string& path);
 
-/// Calls `on_line` with each line that is not blank. Keys whose value is null are left out.
+/// Replaces `root` with the object on one line of JSON, leaving out keys whose value is null.
 ///
-/// Throws: Refusal, with the line.
-void read_json_lines(const std::string& path, const std::function<void(const Node&)>& on_line);
+/// Throws: BadLine.
+void read_json(std::string_view text, std::size_t line, Node& root);
 
 }  // namespace weft::cli

@@ -56,12 +56,11 @@ Halt parse_halt(Value value) {
 batch::Shard parse_shard(Value value) {
   const std::pair<std::string, std::string> parts = absl::StrSplit(value, absl::MaxSplits('/', 1));
   batch::Shard shard;
-  if (!absl::SimpleAtoi(parts.first, &shard.index) ||
-      !absl::SimpleAtoi(parts.second, &shard.count) || shard.index < 1 ||
-      shard.index > shard.count) {
+  if (!absl::SimpleAtoi(parts.first, &shard.number) ||
+      !absl::SimpleAtoi(parts.second, &shard.count) || shard.number < 1 ||
+      shard.number > shard.count) {
     throw Refusal("'" + value + "' is not I/N with I from 1 to N, such as 2/4");
   }
-  --shard.index;
   return shard;
 }
 
@@ -92,8 +91,8 @@ void set_header(Settings& s, Value value) {
 
 void set_block(Settings& s, Value value) {
   s.block_bytes = parse_size(value);
-  if (s.block_bytes == 0 || s.block_bytes > kMaxHeldBytes) {
-    throw Refusal("a block holds from 1 byte to " + std::to_string(kMaxHeldBytes / kMiB) + " MiB");
+  if (s.block_bytes == 0 || s.block_bytes > kMostHeldBytes) {
+    throw Refusal("a block holds from 1 byte to " + std::to_string(kMostHeldBytes / kMiB) + " MiB");
   }
 }
 
@@ -129,7 +128,7 @@ constexpr auto kFlags = std::to_array<Flag>({
     {"-j,-P,--jobs,--max-procs", kValue, kAny, set_slots},
     {"--delay", kValue, kAny, [](Settings& s, Value v) { s.run.delay = parse_duration(v); }},
     {"--load", kValue, kAny, [](Settings& s, Value v) { s.run.max_load = parse_load(v); }},
-    {"--memfree", kValue, kAny, [](Settings& s, Value v) { s.run.free_memory = parse_size(v); }},
+    {"--memfree", kValue, kAny, [](Settings& s, Value v) { s.run.min_free_memory = parse_size(v); }},
 
     {"-a,--arg-file", kValue, kCommandLine, [](Settings& s, Value v) { s.sources.push_back({.path = v}); }},
     {"--link,--xapply", kNothing, kCommandLine, [](Settings& s, Value) { s.link = true; }},
@@ -184,6 +183,12 @@ constexpr auto kFlags = std::to_array<Flag>({
 // clang-format on
 
 }  // namespace
+
+std::string Flag::name() const {
+  const std::size_t first_long = names.find("--");
+  const std::string_view rest = names.substr(first_long == std::string_view::npos ? 0 : first_long);
+  return std::string(rest.substr(0, rest.find(',')));
+}
 
 std::span<const Flag> all_flags() { return kFlags; }
 

@@ -20,6 +20,9 @@ struct Flag {
   Scope scope;
   /// Throws: Refusal for a bad value.
   void (*apply)(Settings& settings, const std::string& value);
+
+  /// For messages: its first long name, if it has one.
+  [[nodiscard]] std::string name() const;
 };
 
 /// Flags are applied in this order, whatever their order on the command line.

@@ -4,18 +4,17 @@
 
 namespace weft::cli {
 
-GraphWriter::Node GraphWriter::add(const batch::Job& job, Stage* stage) try {
-  const Node node = graph_.add(job);
-  if (stage == nullptr) return node;
-  if (stage->parent != nullptr) graph_.needs(node, stage->parent->jobs[stage->jobs.size()]);
-  stage->jobs.push_back(node);
-  return node;
+void GraphWriter::add(const LinkedJob& made, Stage* stage) try {
+  const Node node = graph_.add(made.job);
+  if (stage != nullptr) {
+    if (stage->parent != nullptr) graph_.needs(node, stage->parent->jobs[stage->jobs.size()]);
+    stage->jobs.push_back(node);
+  }
+  for (const Link& link : made.links) {
+    if (!connect(node, link)) unresolved_.emplace_back(node, link);
+  }
 } catch (const batch::Error& error) {
   throw Refusal(error.what() + (stage != nullptr ? stage->rows->mention(stage->jobs.size()) : ""));
-}
-
-void GraphWriter::link(Node job, Link link) {
-  if (!connect(job, link)) unresolved_.emplace_back(job, std::move(link));
 }
 
 const Stage* GraphWriter::find_stage(const std::string& name) const {

@@ -24,22 +24,27 @@ struct Stage {
   std::optional<batch::Graph::Node> group;
 };
 
+/// A job's wait for the job or the stage of this name.
+struct Link {
+  std::string name;
+  std::size_t line = 0;
+  bool must_succeed = true;
+};
+
+struct LinkedJob {
+  batch::Job job;
+  std::vector<Link> links;
+};
+
 /// Stores jobs in a graph, and links them by name in whatever order they come.
 class GraphWriter {
  public:
   using Node = batch::Graph::Node;
 
-  struct Link {
-    std::string name;
-    std::size_t line = 0;
-    bool must_succeed = true;
-  };
-
-  /// Adds `job` as the next of `stage`, if there is one.
+  /// Adds a job, as the next of `stage` if there is one.
   ///
   /// Throws: Refusal if its name or one of its outputs is taken.
-  Node add(const batch::Job& job, Stage* stage);
-  void link(Node job, Link link);
+  void add(const LinkedJob& made, Stage* stage);
   [[nodiscard]] Stage& add_stage(const std::string& name) { return stages_[name]; }
 
   [[nodiscard]] const batch::Graph& graph() const { return graph_; }

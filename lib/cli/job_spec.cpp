@@ -121,9 +121,9 @@ batch::Resource read_resource(const Node& entry) {
 }  // namespace
 
 void check_job_count(std::size_t count, std::size_t line) {
-  if (count <= kMaxGraphJobs) return;
+  if (count <= kMostGraphJobs) return;
   throw BadLine(line,
-                absl::StrCat("this goes over the limit of ", kMaxGraphJobs, " jobs in a file"));
+                absl::StrCat("this goes over the limit of ", kMostGraphJobs, " jobs in a file"));
 }
 
 const std::string& scalar_of(const Node& node, const std::string& what) {

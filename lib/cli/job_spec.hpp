@@ -13,13 +13,6 @@
 // The keys of a job file, checked for their types and spelling.
 namespace weft::cli {
 
-/// A fault at a line of the job file being read.
-class BadLine : public std::runtime_error {
- public:
-  BadLine(std::size_t at, const std::string& cause) : std::runtime_error(cause), line(at) {}
-  std::size_t line;
-};
-
 /// Runs `action`, and blames `line` if it is refused.
 template <class Action>
 auto at_line(std::size_t line, const Action& action) {

@@ -61,18 +61,18 @@ void JobTemplate::fill(const Values& values, batch::Job& job) const {
   if (command_) {
     std::string script = command_->script(values);
     job.display = direct ? "" : script;
-    job.argv = command_->arguments(std::move(script));
+    job.arguments = command_->arguments(std::move(script));
     for (const Placeholder& hole : command_->pattern().holes) {
       if (!hole.resource.empty()) job.uses.named.try_emplace(hole.resource, 1);
     }
   } else {
     job.display.clear();
-    job.argv = *words_;
+    job.arguments = *words_;
   }
 
   fill_all(inputs_, values, job.inputs);
   fill_all(outputs_, values, job.outputs);
-  const std::string& program = direct ? job.argv.front() : command_->program();
+  const std::string& program = direct ? job.arguments.front() : command_->program();
   if (program.find('/') != std::string::npos && program.find('\0') == std::string::npos) {
     job.inputs.push_back(program);
   }

@@ -1,9 +1,10 @@
+#include <absl/container/inlined_vector.h>
+
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "cli/document.hpp"
 #include "cli/limits.hpp"
-#include "cli/line_source.hpp"
 
 namespace weft::cli {
 namespace {
@@ -11,17 +12,10 @@ namespace {
 // Builds a Node from nlohmann's SAX events, which is several times faster than going by its tree.
 class NodeBuilder {
  public:
-  explicit NodeBuilder(const LineSource& lines) : lines_(lines) {}
-
-  const Node& parse(std::string_view line) {
-    // The root keeps its storage from line to line.
-    root_.children.clear();
-    nlohmann::json::sax_parse(line, this);
-    return root_;
-  }
+  explicit NodeBuilder(Node& root) : root_(root) {}
 
   bool null() {
-    if (parent().type == Node::Type::kArray) throw lines_.refusal("a list holds null");
+    if (parent().type == Node::Type::kArray) throw BadLine(root_.line, "a list holds null");
     key_.clear();
     return true;
   }
@@ -41,7 +35,6 @@ class NodeBuilder {
 
   bool start_object(std::size_t /*size*/) {
     if (!open_.empty()) return open(Node::Type::kTable);
-    root_.line = lines_.line();
     open_.push_back(&root_);
     return true;
   }
@@ -58,13 +51,13 @@ class NodeBuilder {
     if (const auto at = cause.find(" - "); at != std::string_view::npos)
       cause.remove_prefix(at + 3);
     cause = cause.substr(0, cause.find("; last read"));
-    throw lines_.refusal("bad JSON at column " + std::to_string(column) + ": " +
-                         std::string(cause) + ". Each line must be one whole object");
+    throw BadLine(root_.line, "bad JSON at column " + std::to_string(column) + ": " +
+                                  std::string(cause) + ". Each line must be one whole object");
   }
 
  private:
   Node& parent() {
-    if (open_.empty()) throw lines_.refusal("each line must be one JSON object, in braces");
+    if (open_.empty()) throw BadLine(root_.line, "each line must be one JSON object, in braces");
     return *open_.back();
   }
 
@@ -77,26 +70,25 @@ class NodeBuilder {
   }
 
   bool open(Node::Type type) {
-    if (open_.size() >= kMaxNesting) throw lines_.refusal("the JSON nests too deep");
+    if (open_.size() >= kDeepestNesting) throw BadLine(root_.line, "the JSON nests too deep");
     add(type, {});
     open_.push_back(&parent().children.back());
+    if (type == Node::Type::kArray) open_.back()->children.reserve(4);
     return true;
   }
 
-  const LineSource& lines_;
-  Node root_;
-  std::vector<Node*> open_;
+  Node& root_;
+  absl::InlinedVector<Node*, 4> open_;
   std::string key_;
 };
 
 }  // namespace
 
-void read_json_lines(const std::string& path, const std::function<void(const Node&)>& on_line) {
-  LineSource lines({.path = path}, std::nullopt, false);
-  NodeBuilder builder(lines);
-  while (const std::optional<std::string_view> line = lines.next()) {
-    if (line->find_first_not_of(" \t\r") != std::string_view::npos) on_line(builder.parse(*line));
-  }
+void read_json(std::string_view text, std::size_t line, Node& root) {
+  root.children.clear();
+  root.line = line;
+  NodeBuilder builder(root);
+  nlohmann::json::sax_parse(text, &builder);
 }
 
 }  // namespace weft::cli

@@ -7,11 +7,11 @@ namespace weft::cli {
 
 inline constexpr std::size_t kMiB = std::size_t{1} << 20U;
 
-inline constexpr std::size_t kMaxLineBytes = 16 * kMiB;
+inline constexpr std::size_t kLongestLine = 16 * kMiB;
 /// For what has to be held whole: a --pipe block, or a pipe that is read more than once.
-inline constexpr std::size_t kMaxHeldBytes = 1024 * kMiB;
-inline constexpr std::size_t kMaxTomlBytes = 64 * kMiB;
-inline constexpr std::size_t kMaxGraphJobs = 10'000'000;
-inline constexpr int kMaxNesting = 32;
+inline constexpr std::size_t kMostHeldBytes = 1024 * kMiB;
+inline constexpr std::size_t kLargestToml = 64 * kMiB;
+inline constexpr std::size_t kMostGraphJobs = 10'000'000;
+inline constexpr int kDeepestNesting = 32;
 
 }  // namespace weft::cli

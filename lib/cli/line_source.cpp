@@ -9,7 +9,7 @@ namespace weft::cli {
 LineSource::LineSource(SourceSpec spec, const std::optional<std::string>& delimiter,
                        bool repeatable)
     : values_(std::move(spec.values)), delimiter_(delimiter.value_or("\n")), is_text_(!delimiter) {
-  if (spec.path) reader_.emplace(*spec.path, delimiter_, kMaxLineBytes, repeatable);
+  if (spec.path) reader_.emplace(*spec.path, delimiter_, kLongestLine, repeatable);
 }
 
 std::optional<std::string_view> LineSource::next(const std::stop_token& stop) {

@@ -7,6 +7,9 @@
 
 namespace weft::cli {
 
+/// `text` with each byte that is not part of a UTF-8 character spelled out, as in `\xff`.
+[[nodiscard]] std::string as_utf8(std::string_view text);
+
 /// `text` for one line of a terminal: control characters and bytes that are not UTF-8 are spelled
 /// out, and it is cut short with "..." after about `limit` bytes.
 [[nodiscard]] std::string printable(std::string_view text, std::size_t limit = 200);

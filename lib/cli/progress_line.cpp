@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "cli/environment.hpp"
+#include "batch/environment.hpp"
 #include "cli/units.hpp"
 
 namespace weft::cli {
@@ -74,10 +74,10 @@ std::string describe_progress(const batch::Progress& progress, std::size_t colum
 
 ProgressLine::ProgressLine(bool requested)
     : requested_(requested),
-      on_terminal_(isatty(STDERR_FILENO) == 1 && environment_variable("TERM") != "dumb"),
-      colour_(on_terminal_ && !environment_variable("NO_COLOR")) {
+      on_terminal_(isatty(STDERR_FILENO) == 1 && batch::environment_variable("TERM") != "dumb"),
+      colour_(on_terminal_ && !batch::environment_variable("NO_COLOR")) {
   if (requested) {
-    due_ = on_terminal_ ? batch::Duration{} : kLogInterval;
+    due_ = on_terminal_ ? std::chrono::nanoseconds{} : kLogInterval;
   } else if (on_terminal_ && !stdout_is_pipe()) {
     due_ = kLongRun;
   }

@@ -28,7 +28,7 @@ class ProgressLine final : public batch::Observer {
   bool on_terminal_;
   bool colour_;
   /// When to show it next, if ever.
-  std::optional<batch::Duration> due_;
+  std::optional<std::chrono::nanoseconds> due_;
   bool drawn_ = false;
 };
 

@@ -26,29 +26,27 @@ Refusal unreadable(const std::string& name) {
 }  // namespace
 
 RecordReader::RecordReader(const std::string& path, std::string delimiter,
-                           std::size_t max_record_bytes, bool repeatable)
+                           std::size_t longest_record, bool repeatable)
     : name_(path == "-" ? "stdin" : path),
       delimiter_(std::move(delimiter)),
-      max_record_bytes_(max_record_bytes),
+      longest_record_(longest_record),
       file_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                         : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (file_ < 0) throw unreadable(name_);
+  if (!file_) throw unreadable(name_);
   struct stat status{};
-  regular_ = fstat(file_, &status) == 0 && S_ISREG(status.st_mode);
+  regular_ = fstat(file_.get(), &status) == 0 && S_ISREG(status.st_mode);
   keeps_all_ = repeatable && !regular_;
-  if (regular_) origin_ = lseek(file_, 0, SEEK_CUR);
+  if (regular_) origin_ = lseek(file_.get(), 0, SEEK_CUR);
 }
-
-RecordReader::~RecordReader() { close(file_); }
 
 std::optional<std::string_view> RecordReader::next(const std::stop_token& stop) {
   for (std::size_t searched = 0;;) {
     const std::string_view pending = std::string_view(buffer_).substr(begin_);
     const std::size_t found = pending.find(delimiter_, searched);
-    if (std::min(found, pending.size()) > max_record_bytes_) {
+    if (std::min(found, pending.size()) > longest_record_) {
       throw Refusal(
           name_, line_ + 1,
-          absl::StrCat("the line is longer than the limit of ", max_record_bytes_ / kMiB, " MiB"));
+          absl::StrCat("the line is longer than the limit of ", longest_record_ / kMiB, " MiB"));
     }
     if (found != std::string_view::npos || ended_) {
       if (pending.empty()) return std::nullopt;
@@ -69,19 +67,19 @@ void RecordReader::rewind() {
   if (keeps_all_) return;
   buffer_.clear();
   ended_ = false;
-  if (lseek(file_, origin_, SEEK_SET) < 0) throw unreadable(name_);
+  if (lseek(file_.get(), origin_, SEEK_SET) < 0) throw unreadable(name_);
 }
 
 void RecordReader::read_more(const std::stop_token& stop) {
   if (!keeps_all_) {
     buffer_.erase(0, std::exchange(begin_, 0));
-  } else if (buffer_.size() > kMaxHeldBytes) {
+  } else if (buffer_.size() > kMostHeldBytes) {
     throw Refusal(absl::StrCat(name_, " must be read more than once and is over the limit of ",
-                               kMaxHeldBytes / kMiB, " MiB for a pipe: save it to a file"));
+                               kMostHeldBytes / kMiB, " MiB for a pipe: save it to a file"));
   }
-  if (!regular_ && !batch::wait_readable(file_, stop)) throw ReadStopped();
+  if (!regular_ && !batch::wait_readable(file_.get(), stop)) throw ReadStopped();
   std::array<char, kReadBytes> chunk;
-  const ssize_t count = read(file_, chunk.data(), chunk.size());
+  const ssize_t count = read(file_.get(), chunk.data(), chunk.size());
   if (count < 0 && errno != EINTR && errno != EAGAIN) throw unreadable(name_);
   if (count > 0) buffer_.append(chunk.data(), static_cast<std::size_t>(count));
   ended_ = count == 0;

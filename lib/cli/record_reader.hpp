@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <weft/descriptor.hpp>
 
 namespace weft::cli {
 
@@ -20,11 +21,8 @@ class RecordReader {
   /// read again.
   ///
   /// Throws: Refusal if the file cannot be opened.
-  RecordReader(const std::string& path, std::string delimiter, std::size_t max_record_bytes,
+  RecordReader(const std::string& path, std::string delimiter, std::size_t longest_record,
                bool repeatable = false);
-  RecordReader(const RecordReader&) = delete;
-  RecordReader& operator=(const RecordReader&) = delete;
-  ~RecordReader();
 
   /// The next record with its delimiter, which the last may lack. Valid until the next call.
   ///
@@ -44,8 +42,8 @@ class RecordReader {
 
   std::string name_;
   std::string delimiter_;
-  std::size_t max_record_bytes_;
-  int file_ = -1;
+  std::size_t longest_record_;
+  Descriptor file_;
   bool regular_ = false;
   bool keeps_all_ = false;
   bool ended_ = false;

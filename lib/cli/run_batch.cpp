@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <weft/batch/place.hpp>
 
+#include "batch/machine.hpp"
 #include "batch/slurm/granted.hpp"
 #include "cli/command_jobs.hpp"
 #include "cli/failure_summary.hpp"
@@ -59,6 +60,7 @@ void check_for_cluster(const Settings& settings) {
 }
 
 batch::Summary run_jobs(const Settings& settings, batch::Options options) {
+  batch::wake_promptly();
   if (settings.job_file) {
     const batch::Graph graph = load_graph(settings, options);
     return batch::run(graph, options);
@@ -76,7 +78,7 @@ void report_failures(const batch::Summary& summary, const Settings& settings) {
 int run_batch(const Settings& settings) {
   ProgressLine progress(settings.progress);
   batch::Options options = settings.run;
-  options.stop_on_signal = true;
+  options.cancel_on_signal = true;
   if (!options.dry_run && !options.terminal) options.observer = &progress;
   if (options.dry_run && settings.slurm) {
     // The jobs need not fit this machine.

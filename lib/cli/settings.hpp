@@ -12,13 +12,14 @@ namespace weft::cli {
 
 /// How each job is timed and retried. What is unset is left to a less specific level.
 struct Policy {
-  std::optional<batch::Duration> timeout;
+  std::optional<std::chrono::nanoseconds> timeout;
   std::optional<std::uint32_t> attempts;
-  std::optional<batch::Duration> retry_delay;
+  std::optional<std::chrono::nanoseconds> retry_delay;
   std::optional<std::vector<int>> retry_on;
 
   void apply_to(batch::Job& job) const {
-    if (timeout) job.timeout = *timeout;
+    // As in GNU parallel, a timeout of 0 is none.
+    if (timeout) job.timeout = timeout->count() == 0 ? Delay() : Delay(*timeout);
     if (attempts) job.retry.attempts = *attempts;
     if (retry_delay) job.retry.delay = *retry_delay;
     if (retry_on) job.retry.on = *retry_on;

@@ -10,7 +10,7 @@
 #include <optional>
 #include <string_view>
 
-#include "cli/environment.hpp"
+#include "batch/environment.hpp"
 
 namespace weft::cli {
 namespace {
@@ -54,21 +54,21 @@ std::vector<std::string> exported_functions() {
 }  // namespace
 
 Shell Shell::for_command_line() {
-  std::optional<std::string> path = environment_variable("PARALLEL_SHELL");
+  std::optional<std::string> path = batch::environment_variable("PARALLEL_SHELL");
   if (!path) path = ancestor_shell();
-  if (!path) path = environment_variable("SHELL");
+  if (!path) path = batch::environment_variable("SHELL");
   Shell shell{.prefix = {path.value_or("/bin/sh"), "-c"}, .functions = exported_functions()};
   const std::string name = std::filesystem::path(shell.prefix.front()).filename();
   if (name == "fish") shell.dialect = Dialect::kFish;
   if (name.ends_with("csh")) shell.dialect = Dialect::kCsh;
   shell.has_startup_files = shell.dialect != Dialect::kPosix || name == "zsh" ||
-                            environment_variable("BASH_ENV").has_value();
+                            batch::environment_variable("BASH_ENV").has_value();
   return shell;
 }
 
 Shell Shell::for_job_files() {
   return {.prefix = {"bash", "-e", "-o", "pipefail", "-c"},
-          .has_startup_files = environment_variable("BASH_ENV").has_value(),
+          .has_startup_files = batch::environment_variable("BASH_ENV").has_value(),
           .functions = exported_functions()};
 }
 

@@ -77,8 +77,8 @@ class Scanner {
   class Descent {
    public:
     explicit Descent(int& depth) : depth_(depth) {
-      if (++depth_ > kMaxNesting) {
-        throw Refusal("the command nests more than " + std::to_string(kMaxNesting) + " deep");
+      if (++depth_ > kDeepestNesting) {
+        throw Refusal("the command nests more than " + std::to_string(kDeepestNesting) + " deep");
       }
     }
     Descent(const Descent&) = delete;

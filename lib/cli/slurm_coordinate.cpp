@@ -74,7 +74,7 @@ class FolderObserver final : public batch::Observer {
   const SlurmFolder& folder_;
   bool begun_;
   bool finished_any_ = false;
-  batch::Duration due_{};
+  std::chrono::nanoseconds due_{};
 };
 
 // A successor carries on with the same run: what failed in it has had its attempts.
@@ -95,7 +95,7 @@ std::optional<int> coordinate(const SlurmFolder& folder) {
   const std::optional<std::string> began = folder.read(SlurmFolder::kBegan);
   FolderObserver observer(folder, began.has_value());
   batch::Options options = settings.run;
-  options.stop_on_signal = true;
+  options.cancel_on_signal = true;
   options.observer = &observer;
   if (options.journal.empty()) options.journal = folder.path(SlurmFolder::kJournal);
   if (began) carry_on(options, *began);

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "batch/files.hpp"
+#include "batch/staged_file.hpp"
 
 namespace weft::cli {
 

@@ -23,6 +23,7 @@ constexpr std::chrono::seconds kFirstQueueInterval{1};
 constexpr std::chrono::seconds kLongestQueueInterval{30};
 // How long NFS may, by default, go on denying that a new file exists.
 constexpr std::chrono::seconds kLongestStaleView{60};
+constexpr const char* kQueued = "PENDING";
 
 class SlurmFollower {
  public:
@@ -75,6 +76,7 @@ class SlurmFollower {
     const std::string latest = folder_.read(SlurmFolder::kSuccessor).value_or(job_);
     if (latest == job_) co_return;
     job_ = latest;
+    state_ = kQueued;
     give_up_at_ = Clock::time_point::max();
     if (cancelled_) co_await cancel_job();
   }
@@ -157,7 +159,7 @@ class SlurmFollower {
 
   const SlurmFolder& folder_;
   std::string job_;
-  std::string state_ = "PENDING";  // Empty while unknown.
+  std::string state_ = kQueued;  // Empty while unknown.
   std::chrono::seconds queue_interval_ = kFirstQueueInterval;
   Clock::time_point give_up_at_ = Clock::time_point::max();
   std::optional<batch::Progress> progress_;

@@ -61,11 +61,10 @@ std::map<std::size_t, Descriptor> gather_inputs(const Settings& settings) {
     const Descriptor source(*path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                          : ::open(path->c_str(), O_RDONLY | O_CLOEXEC));
     if (!source) batch::throw_cannot("read", *path);
-    std::string name = std::filesystem::temp_directory_path() / "weft-input-XXXXXX";
-    Descriptor copy(::mkostemp(name.data(), O_CLOEXEC));
-    if (!copy) batch::throw_cannot("write", name);
-    ::unlink(name.c_str());
-    copy_to_end(source.get(), *path, copy.get(), name);
+    const std::string folder = batch::temporary_folder();
+    Descriptor copy = batch::nameless_file(folder);
+    if (!copy) batch::throw_cannot("keep the input in", folder);
+    copy_to_end(source.get(), *path, copy.get(), "the input to " + folder);
     ::lseek(copy.get(), 0, SEEK_SET);
     inputs.emplace(i, std::move(copy));
   }

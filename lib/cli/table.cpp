@@ -151,10 +151,10 @@ void Table::split_csv(std::string_view line) {
     throw Refusal(lines_.name(), csv_row_line_,
                   "a misplaced quote. Put the whole cell in quotes, and double those inside it");
   }
-  if (csv_->open_bytes() > kMaxLineBytes) {
-    throw Refusal(lines_.name(), csv_row_line_,
-                  absl::StrCat("a quote opens here and does not close within ",
-                               kMaxLineBytes / kMiB, " MiB"));
+  if (csv_->open_bytes() > kLongestLine) {
+    throw Refusal(
+        lines_.name(), csv_row_line_,
+        absl::StrCat("a quote opens here and does not close within ", kLongestLine / kMiB, " MiB"));
   }
 }
 

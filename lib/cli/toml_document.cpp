@@ -60,16 +60,16 @@ Node convert(const toml::node& source) {
 
 Node read_toml(const std::string& path) {
   // toml++ recurses once for each part of a dotted key, with no limit of its own.
-  constexpr std::ptrdiff_t kMaxKeyParts = 1000;
+  constexpr std::ptrdiff_t kMostKeyParts = 1000;
   LineSource lines({.path = path}, std::nullopt, false);
   std::string text;
   while (const std::optional<std::string_view> line = lines.next()) {
     text.append(*line) += '\n';
-    if (text.size() > kMaxTomlBytes) {
-      throw lines.refusal("the file is over the limit of " + std::to_string(kMaxTomlBytes / kMiB) +
+    if (text.size() > kLargestToml) {
+      throw lines.refusal("the file is over the limit of " + std::to_string(kLargestToml / kMiB) +
                           " MiB for TOML: write JSON Lines");
     }
-    if (std::ranges::count(line->substr(0, line->find_first_of("=\"'")), '.') > kMaxKeyParts) {
+    if (std::ranges::count(line->substr(0, line->find_first_of("=\"'")), '.') > kMostKeyParts) {
       throw lines.refusal("the key has too many parts");
     }
   }

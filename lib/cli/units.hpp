@@ -26,6 +26,10 @@ namespace weft::cli {
 /// Expands C escapes such as `\t` and `\0`.
 [[nodiscard]] std::string parse_escapes(std::string_view text);
 
+[[nodiscard]] inline double seconds_of(std::chrono::duration<double> duration) {
+  return duration.count();
+}
+
 /// `0.25s`, `12s`, `3m05s`, `2h07m`.
 [[nodiscard]] std::string format_duration(std::chrono::duration<double> duration);
 

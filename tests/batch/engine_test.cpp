@@ -4,6 +4,7 @@
 #include <atomic>
 #include <weft/weft.hpp>
 
+#include "batch/machine.hpp"
 #include "batch/sandbox.hpp"
 
 namespace weft::batch::test {
@@ -33,7 +34,7 @@ struct StartLog final : Observer {
 TEST_F(Scheduling, TheExitStatusCountsFailuresUpTo101) {
   EXPECT_EQ(run_jobs({}).exit_status(), 0);
   EXPECT_EQ(run_jobs({shell("false"), shell("true"), shell("exit 9")}).exit_status(), 2);
-  const Summary many = run_jobs(std::vector(103, Job{.argv = {"false"}}));
+  const Summary many = run_jobs(std::vector(103, Job{.arguments = {"false"}}));
   EXPECT_EQ(many.exit_status(), 101);
   EXPECT_EQ(many.failures.size(), 100U);
 }
@@ -130,7 +131,7 @@ TEST_F(Scheduling, AHaltDoesNotWaitOutABackOff) {
   options.slots = 1;
   options.halt.when = Halt::When::kSoon;
   Job patient = shell("false");
-  patient.retry = {.attempts = 2, .delay = Duration::max()};
+  patient.retry = {.attempts = 2, .delay = std::nullopt};
   EXPECT_EQ(run_jobs({patient, shell("exit 5")}).exit_status(), 5);
 }
 
@@ -141,15 +142,16 @@ TEST_F(Scheduling, StartsAreSpacedByTheDelay) {
   EXPECT_GE(std::chrono::steady_clock::now() - before, 80ms);
 }
 
-TEST_F(Scheduling, NothingStartsWithoutEnoughFreeMemory) {
-  struct Watcher final : Observer {
-    void on_progress(const Progress& /*progress*/) override { write_file("ticked", ""); }
-  } watcher;
-  options.observer = &watcher;
-  options.free_memory = std::uint64_t{1} << 60;
+TEST_F(Scheduling, NothingStartsWithoutEnoughFreeMemoryAndTheRunSaysSo) {
+  options.min_free_memory = total_memory() - 1;
   const Runner runner([&] { return run_jobs({shell("touch ran")}); });
-  eventually([] { return std::filesystem::exists("ticked"); });
+  eventually([] { return contains(read_file(".err"), "weft: warning: waiting until "); });
   EXPECT_FALSE(std::filesystem::exists("ran"));
+}
+
+TEST_F(Scheduling, WaitingForMoreMemoryThanTheMachineHasIsRefused) {
+  options.min_free_memory = std::uint64_t{1} << 60;
+  EXPECT_TRUE(contains(refusal_of([&] { run_jobs({shell("true")}); }), "no job could start"));
 }
 
 TEST_F(Scheduling, ATokenOrASlotIsHeldByOneJobAtATime) {

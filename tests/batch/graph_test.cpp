@@ -50,17 +50,17 @@ TEST_F(Graphs, AJobComesBackAsItWasAdded) {
   for (int i = 0; i < 600; ++i) {
     const std::string text(static_cast<std::size_t>(i % 200), 'x');
     jobs.push_back({.name = std::to_string(i),
-                    .argv = {"run", text},
+                    .arguments = {"run", text},
                     .directory = i % 3 == 0 ? "" : "dir",
                     .input = i % 2 == 0 ? std::optional(text) : std::nullopt,
-                    .timeout = Duration(i),
+                    .timeout = std::chrono::nanoseconds(i),
                     .retry = {.on = {i, -1}},
                     .uses = {.named = {{"gpu", i % 4}}}});
     graph.add(jobs.back());
   }
   const auto fields = [](const Job& job) {
-    return std::tie(job.name, job.argv, job.directory, job.input, job.timeout, job.retry.on,
-                    job.uses.named);
+    return std::tuple(job.name, job.arguments, job.directory, job.input, job.timeout.after({}),
+                      job.retry.on, job.uses.named);
   };
   for (const Job& job : jobs) ASSERT_EQ(fields(graph.job(*graph.find(job.name))), fields(job));
 }
@@ -68,7 +68,7 @@ TEST_F(Graphs, AJobComesBackAsItWasAdded) {
 TEST_F(Graphs, ACycleIsShownBeforeAnythingRuns) {
   Graph graph;
   const Graph::Node outside = graph.add(step("outside"));
-  const Graph::Node a = graph.add({.name = "a", .origin = "f:3", .argv = {"true"}});
+  const Graph::Node a = graph.add({.name = "a", .origin = "f:3", .arguments = {"true"}});
   const Graph::Node b = graph.add(step("b"));
   graph.needs(a, graph.add_group(std::vector{b}));
   graph.after(b, a);
@@ -80,12 +80,13 @@ TEST_F(Graphs, ACycleIsShownBeforeAnythingRuns) {
 
 TEST_F(Graphs, ClashesAreRefusedWithBothPlaces) {
   Graph graph;
-  graph.add({.name = "a", .origin = "f:1", .argv = {"true"}, .stdout_path = "d/x"});
+  graph.add({.name = "a", .origin = "f:1", .arguments = {"true"}, .stdout_path = "d/x"});
   const auto refusal = [&](const Job& job) { return refusal_of([&] { graph.add(job); }); };
-  EXPECT_EQ(refusal({.name = "a", .origin = "f:2", .argv = {"true"}}),
+  EXPECT_EQ(refusal({.name = "a", .origin = "f:2", .arguments = {"true"}}),
             "f:2: job 'a' is defined twice; the first is at f:1");
-  EXPECT_EQ(refusal({.name = "b", .argv = {"true"}, .directory = "d", .outputs = {"./y/../x"}}),
-            "job 'b' writes ./y/../x, and so does job 'a' (f:1)");
+  EXPECT_EQ(
+      refusal({.name = "b", .arguments = {"true"}, .directory = "d", .outputs = {"./y/../x"}}),
+      "job 'b' writes ./y/../x, and so does job 'a' (f:1)");
   EXPECT_EQ(graph.size(), 1U);
 }
 
@@ -93,7 +94,7 @@ TEST_F(Graphs, ADemandThatCanNeverBeMetIsRefused) {
   options.resources["gpu"].tokens = {"0"};
   const auto refusal = [&](const Demand& demand) {
     Graph graph;
-    graph.add({.name = "a", .argv = {"true"}, .uses = demand});
+    graph.add({.name = "a", .arguments = {"true"}, .uses = demand});
     return refusal_of([&] { graph.validate(options); });
   };
   EXPECT_EQ(refusal({.named = {{"gpu", 2}}}),
@@ -213,8 +214,8 @@ TEST_F(Graphs, LinkedJobsStayInOneShard) {
   }
   options.journal.clear();
   std::size_t total = 0;
-  for (const std::uint32_t index : {0U, 1U}) {
-    options.shard = {index, 2};
+  for (const std::uint32_t number : {1U, 2U}) {
+    options.shard = {number, 2};
     const Lines names = sorted(ran(graph));
     EXPECT_LT(names.size(), 16U);
     for (std::size_t i = 0; i < names.size(); i += 2) EXPECT_EQ(names[i][0], names.at(i + 1)[0]);
@@ -226,7 +227,7 @@ TEST_F(Graphs, LinkedJobsStayInOneShard) {
 TEST_F(Graphs, AChainOf100000NeedsNoStack) {
   options.journal.clear();
   Graph graph;
-  Job job{.argv = {"false"}};
+  Job job{.arguments = {"false"}};
   for (Graph::Node node = 0; node < 100'000; ++node) {
     job.name = std::to_string(node);
     graph.add(job);

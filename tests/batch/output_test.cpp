@@ -5,6 +5,7 @@
 
 #include <array>
 #include <csignal>
+#include <deque>
 #include <random>
 
 #include "batch/sandbox.hpp"
@@ -51,7 +52,7 @@ class Output : public Sandbox {
   }
 
   /// The stdout of a batch that may write only a megabyte to any file, and so to TMPDIR.
-  std::string run_cramped(const std::vector<Job>& jobs) {
+  std::string run_cramped(const std::vector<Job>& jobs, int exit_status = 0) {
     const Descriptor reader = pipe_out();
     Runner runner([&] {
       const rlimit limit{1 << 20, 1 << 20};
@@ -60,7 +61,7 @@ class Output : public Sandbox {
     });
     writer.close();
     std::string text = read_to_end(reader);
-    EXPECT_EQ(runner.wait(), 0);
+    EXPECT_EQ(runner.wait(), exit_status);
     return text;
   }
 
@@ -147,6 +148,30 @@ TEST_F(Output, SpilledOutputArrivesIntactInAFileWhetherOrNotThatAppends) {
   EXPECT_TRUE(read_file("file") == expected + expected + expected + expected);
 }
 
+TEST_F(Output, SpilledOutputThatAPipeStillHoldsIsNotOverwritten) {
+  options.slots = 1;
+  options.journal = "journal";  // So they may not stream.
+  const Descriptor reader = pipe_out();
+  Runner runner([&] {
+    return run_jobs(
+        {shell(print_letters('a', 300'000)), shell(print_letters('b', 600'000) + "touch spilled")});
+  });
+  writer.close();
+  eventually([] { return std::filesystem::exists("spilled"); });
+  EXPECT_EQ(runs_in(read_to_end(reader)), (Lines{"a300000", "b600000"}));
+}
+
+TEST_F(Output, ASpillThatIsGivenBackAsItIsCopiedArrivesIntact) {
+  options.journal = "journal";
+  const Descriptor file(::open("file", O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  options.out = file.get();
+  run_jobs({shell(print_letters('a', 20'000'000) + print_letters('b', 20'000'000))});
+  EXPECT_EQ(run_jobs({shell("{ " + print_letters('a', 20'000'000) + print_letters('b', 20'000'000) +
+                            "} | cmp - file")})
+                .exit_status(),
+            0);
+}
+
 TEST_F(Output, AJobMayReopenItsStdoutOrLeaveItNonBlocking) {
   options.slots = 1;
   run_jobs({shell("echo a; echo b > /dev/stdout; dd oflag=nonblock status=none"),
@@ -193,6 +218,14 @@ INSTANTIATE_TEST_SUITE_P(Each, Groupings,
                          ::testing::Combine(::testing::Values(Grouping::kJob, Grouping::kLine),
                                             ::testing::Bool()));
 
+TEST_F(Output, AnAttemptWhoseOutputHadToBeWrittenIsTheLast) {
+  Job job = shell("[ -e tried ] && echo second && exit; touch tried; " +
+                  print_letters('x', 3'000'000) + "false");
+  job.retry.attempts = 2;
+  EXPECT_EQ(runs_in(run_cramped({job}, 1)), Lines{"x3000000"});
+  EXPECT_TRUE(contains(take_err(), "job 1 is not tried again"));
+}
+
 TEST_F(Output, TheTimeoutOfAJobThatWaitsForRoomIsPaused) {
   options.keep_order = true;
   Job held = shell(print_letters('b', 3'000'000));
@@ -235,7 +268,7 @@ TEST_F(Output, AReaderThatGoesAwayStopsTheRun) {
 
 TEST_F(Output, AReaderThatStallsCannotKeepASignalFromEndingTheRun) {
   const Descriptor reader = pipe_out();
-  options.stop_on_signal = true;
+  options.cancel_on_signal = true;
   Runner runner([&] { return run_jobs({shell(print_letters('a', 200'000))}); });
   pollfd begun{reader.get(), POLLIN, 0};
   ASSERT_EQ(::poll(&begun, 1, -1), 1);
@@ -275,11 +308,12 @@ TEST_F(Output, LogFilesTakeTheOutputOfAFailureToo) {
   EXPECT_EQ(take_out() + take_err(), "");
 }
 
-TEST(Spools, GiveBackTheirBytesInOrderWhileSharingOneFile) {
+TEST(Spools, GiveBackTheirBytesInOrderWhileSharingFiles) {
   std::mt19937 random(1);
   SpoolSpace space;
-  std::array<Spool, 3> spools{Spool(space), Spool(space), Spool(space)};
-  std::array<std::string, 3> expected;
+  std::deque<Spool> spools;
+  while (spools.size() < SpoolSpace::kMostFiles + 3) spools.emplace_back(space);
+  std::vector<std::string> expected(spools.size());
   std::string piece;
   for (int step = 0; step < 1000; ++step) {
     const std::size_t which = random() % spools.size();

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "batch/sandbox.hpp"
+#include "batch/spawn.hpp"
 
 namespace weft::batch::test {
 namespace {
@@ -37,13 +38,14 @@ void become_unprivileged() {
   constexpr uid_t kNobody = 65534;
   if (::geteuid() != 0) return;
   std::filesystem::permissions(".", std::filesystem::perms::all);
-  if (::setgroups(0, nullptr) != 0 || ::setgid(kNobody) != 0 || ::setuid(kNobody) != 0) ::_exit(99);
+  if (::setgroups(0, nullptr) != 0 || ::setgid(kNobody) != 0 || ::setuid(kNobody) != 0)
+    exit_child(99);
   ::prctl(PR_SET_DUMPABLE, 1);  // As after an exec; otherwise /proc/self would stay root's.
 }
 
 TEST_F(Processes, ArgumentsArriveByteForByte) {
   const std::string value = "a'b \"c\" $(touch X)\n\xff{}";
-  EXPECT_EQ(run_jobs({{.argv = {"printf", "%s", value}}}).exit_status(), 0);
+  EXPECT_EQ(run_jobs({{.arguments = {"printf", "%s", value}}}).exit_status(), 0);
   EXPECT_EQ(take_out(), value);
 }
 
@@ -51,10 +53,11 @@ TEST_F(Processes, AJobGetsItsDirectoryEnvironmentAndInput) {
   std::filesystem::create_directory("there");
   const std::string input(3'000'000, 'x');
   options.keep_order = true;
-  run_jobs(
-      {{.argv = {"printenv", "PWD", "HOME"}, .directory = "there", .environment = {"HOME=a b"}},
-       {.argv = {"wc", "-c"}, .input = input},
-       {.argv = {"head", "-c2"}, .input = input}});
+  run_jobs({{.arguments = {"printenv", "PWD", "HOME"},
+             .directory = "there",
+             .extra_environment = {"HOME=a b"}},
+            {.arguments = {"wc", "-c"}, .input = input},
+            {.arguments = {"head", "-c2"}, .input = input}});
   EXPECT_EQ(take_out(), std::filesystem::canonical("there").string() + "\na b\n3000000\nxx");
 }
 
@@ -64,10 +67,10 @@ TEST_F(Processes, AJobStartsClean) {
   Runner runner([&] {
     ::signal(SIGUSR1, SIG_IGN);
     ::signal(SIGCHLD, SIG_IGN);
-    return run_jobs({{.argv = {"readlink", "/proc/self/fd/0"}},
-                     {.argv = {"ls", "-m", "/proc/self/fd"}},
-                     {.argv = {"grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"}},
-                     {.argv = {"cat", "/dev/tty"}}});
+    return run_jobs({{.arguments = {"readlink", "/proc/self/fd/0"}},
+                     {.arguments = {"ls", "-m", "/proc/self/fd"}},
+                     {.arguments = {"grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"}},
+                     {.arguments = {"cat", "/dev/tty"}}});
   });
   EXPECT_EQ(runner.wait(), 1);
   // The fourth descriptor is ls's own.
@@ -79,14 +82,14 @@ TEST_F(Processes, AJobStartsClean) {
 TEST_F(Processes, ACommandThatCannotRunFailsAlone) {
   write_file("plain", "");
   options.slots = 1;
-  const Summary summary = run_jobs({{.argv = {"no-such-program"}},
-                                    {.argv = {"./plain"}},
-                                    {.argv = {"echo", std::string(200'000, 'x')}},
-                                    {.argv = {"true"}, .directory = "nowhere"},
-                                    {.argv = {"echo", std::string("a\0b", 3)}},
-                                    {.argv = {"echo", "fine"}}});
+  const Summary summary = run_jobs({{.arguments = {"no-such-program"}},
+                                    {.arguments = {"./plain"}},
+                                    {.arguments = {"echo", std::string(200'000, 'x')}},
+                                    {.arguments = {"true"}, .directory = "nowhere"},
+                                    {.arguments = {"echo", std::string("a\0b", 3)}},
+                                    {.arguments = {"echo", "fine"}}});
   std::vector<int> statuses;
-  for (const Record& record : summary.failures) statuses.push_back(record.ending.status());
+  for (const Record& record : summary.failures) statuses.push_back(record.ending.exit_status());
   EXPECT_EQ(statuses, (std::vector{127, 126, 126, 126, 1}));
   EXPECT_EQ(take_out(), "fine\n");
   EXPECT_EQ(
@@ -169,7 +172,7 @@ TEST_F(Processes, StoppingOneJobSparesAnothersOrphans) {
 class Signalled : public Sandbox, public ::testing::WithParamInterface<int> {};
 
 TEST_P(Signalled, NothingSurvivesAndTheRunDiesByTheSignal) {
-  options.stop_on_signal = true;
+  options.cancel_on_signal = true;
   Runner runner([&] {
     become_unprivileged();
     return run_jobs({shell(kStubbornFamily + "wait")});
@@ -184,7 +187,7 @@ TEST_P(Signalled, NothingSurvivesAndTheRunDiesByTheSignal) {
 INSTANTIATE_TEST_SUITE_P(Each, Signalled, ::testing::Values(SIGINT, SIGTERM, SIGHUP, SIGKILL));
 
 TEST_F(Processes, AnIgnoredHangupStaysIgnored) {
-  options.stop_on_signal = true;
+  options.cancel_on_signal = true;
   Runner runner([&] {
     ::signal(SIGHUP, SIG_IGN);
     return run_jobs({shell("touch ready; " + await_file("go"))});
@@ -196,7 +199,7 @@ TEST_F(Processes, AnIgnoredHangupStaysIgnored) {
 }
 
 TEST_F(Processes, SuspendingTheRunSuspendsItsJobs) {
-  options.stop_on_signal = true;
+  options.cancel_on_signal = true;
   Runner runner([&] {
     ::setpgid(0, 0);  // An orphaned process group could not be suspended.
     ::signal(SIGTSTP, SIG_DFL);
@@ -231,7 +234,7 @@ TEST_F(Processes, ALowLimitOnOpenFilesNeitherStopsManyJobsNorLeaksToThem) {
   Lines expected{"64"};
   for (int i = 1; i < 150; ++i) {
     expected.push_back(std::to_string(i));
-    jobs.push_back({.argv = {"echo", expected.back()}});
+    jobs.push_back({.arguments = {"echo", expected.back()}});
   }
   jobs.push_back(shell("touch last"));
   Runner runner([&] {
@@ -258,7 +261,7 @@ TEST_F(Processes, AFailedSpawnIsWaitedOut) {
     ::setrlimit(RLIMIT_NOFILE, &limit);
     while (::dup(0) < 170) {
     }
-    return run_jobs(std::vector(40, Job{.argv = {"echo"}}));
+    return run_jobs(std::vector(40, Job{.arguments = {"echo"}}));
   });
   EXPECT_EQ(runner.wait(), 0);
   EXPECT_EQ(take_out(), std::string(40, '\n'));

@@ -2,6 +2,7 @@
 
 #include "batch/identity.hpp"
 #include "batch/journal_format.hpp"
+#include "batch/occurrences.hpp"
 #include "batch/sandbox.hpp"
 
 namespace weft::batch::test {
@@ -11,7 +12,7 @@ namespace {
 std::vector<Job> echoes(const Lines& values) {
   std::vector<Job> jobs;
   for (const std::string& value : values) {
-    jobs.push_back({.argv = {"sh", "-c", "echo $0; test ! -e $0", value},
+    jobs.push_back({.arguments = {"sh", "-c", "echo $0; test ! -e $0", value},
                     .recipe = "echo {}",
                     .values = {value}});
   }
@@ -184,9 +185,25 @@ TEST_F(Resuming, TheJournalSaysWhatFailedAndWhy) {
   EXPECT_EQ(record.command, job.display);
   EXPECT_EQ(record.attempts, 2U);
   EXPECT_EQ(record.ending.describe(), "exit status 3");
-  EXPECT_EQ(record.stderr_tail, std::string(2044, 'x') + "end\uFFFD");
+  EXPECT_EQ(record.stderr_tail, std::string(2044, 'x') + "end\xFF");
   EXPECT_EQ(journal.runs.at(0).total, 1U);
   EXPECT_TRUE(journal.runs.at(0).complete);
+}
+
+TEST_F(Resuming, TextThatIsNotUtf8ComesBackAsTheSameBytes) {
+  Job job = shell("true");
+  job.values = {"caf\xE9", "café", "\xED\xA0\x80"};
+  run_jobs({job});
+  EXPECT_EQ(read_journal("journal").jobs.at(0).values, job.values);
+  EXPECT_TRUE(contains(read_file("journal"), R"("values":[{"base64":"Y2Fm6Q=="},"café",)"));
+}
+
+TEST_F(Resuming, AnUnfinishedRunIsNotReplacedEvenIfItsFirstLineIsLost) {
+  ran({"a", "b"});
+  const std::string finished = read_file("journal");
+  write_file("journal", finished + encode_line(Record{.id = {1, 1}}));
+  options.resume = Resume::kNo;
+  EXPECT_TRUE(contains(refusal_of([&] { ran({"a"}); }), "unfinished"));
 }
 
 TEST_F(Resuming, TheJobLogHasGnuParallelsColumns) {
@@ -208,7 +225,7 @@ TEST_F(Resuming, ShardsPartitionTheJobsWhateverTheirOrder) {
   values.insert(values.end(), 3, "same");
   Lines all;
   for (std::uint32_t index = 0; index < 3; ++index) {
-    options.shard = {index, 3};
+    options.shard = {index + 1, 3};
     const Lines part = ran(values);
     EXPECT_LT(part.size(), values.size());
     EXPECT_EQ(last.progress.total, part.size());

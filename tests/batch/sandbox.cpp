@@ -10,6 +10,8 @@
 #include <sstream>
 #include <thread>
 
+#include "batch/spawn.hpp"
+
 namespace weft::batch::test {
 namespace {
 
@@ -22,7 +24,7 @@ std::string take_file(const std::string& path) {
 }  // namespace
 
 Job shell(const std::string& script, const std::string& name) {
-  return {.name = name, .argv = {"sh", "-c", script}};
+  return {.name = name, .arguments = {"sh", "-c", script}};
 }
 
 std::string await_file(const std::string& path) {
@@ -85,10 +87,10 @@ Runner::Runner(const std::function<Summary()>& batch) : pid_(::fork()) {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) ::signal(signal, SIG_DFL);
     const Summary summary = batch();
     if (summary.signal != 0) die_by(summary.signal);
-    ::_exit(summary.exit_status());
+    exit_child(summary.exit_status());
   } catch (const std::exception& failure) {
     std::fprintf(stderr, "%s\n", failure.what());
-    ::_exit(255);
+    exit_child(255);
   }
 }
 

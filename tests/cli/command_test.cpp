@@ -110,6 +110,10 @@ TEST_F(Command, OnlyTheChosenStatusesAreRetried) {
       "1\n2\n2\n2\n");
 }
 
+TEST_F(Command, ATimeoutOfZeroIsNone) {
+  EXPECT_EQ(sandbox_.out("weft --timeout 0 'sleep 0.1; echo {}' ::: a"), "a\n");
+}
+
 TEST_F(Command, ADryRunCreatesNothing) {
   EXPECT_EQ(sandbox_.out("weft --dry-run --joblog l --results r --workdir w touch ::: a; ls"),
             "touch a\n");

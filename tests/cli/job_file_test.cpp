@@ -60,7 +60,7 @@ TEST_F(JobFiles, AStringRunsInStrictBash) {
 TEST_F(JobFiles, AnArrayIsNeverReadByAShell) {
   EXPECT_THAT(job_in(R"(job.a = { run = ["echo", "$A; '", "", "x{v}"], each.matrix.v = ["\"' "] })",
                      "a/%22%27%20")
-                  .argv,
+                  .arguments,
               ElementsAre("echo", "$A; '", "", "x\"' "));
 }
 
@@ -73,7 +73,8 @@ TEST_F(JobFiles, AJobOverridesTheFlagsWhichOverrideTheDefaults) {
 }
 
 TEST_F(JobFiles, AFileSavedOnWindowsGivesTheSameCommand) {
-  EXPECT_EQ(job_in("\xEF\xBB\xBF[job.a]\r\nrun = '''\r\nx\r\ny'''\r\n", "a").argv.back(), "x\ny");
+  EXPECT_EQ(job_in("\xEF\xBB\xBF[job.a]\r\nrun = '''\r\nx\r\ny'''\r\n", "a").arguments.back(),
+            "x\ny");
 }
 
 struct BadFile {
@@ -143,7 +144,7 @@ TEST_F(JobFiles, ALargeFileKeepsEveryJobAndBlamesTheRightRow) {
   const JobFile file = load_job_file(sandbox_.write("f.toml", toml));
   ASSERT_EQ(file.graph.size(), 14000);
   for (batch::Graph::Node i = 0; i < 7000; ++i) {
-    ASSERT_THAT(file.graph.job(7000 + i).argv, ElementsAre("y", std::to_string(i + 1)));
+    ASSERT_THAT(file.graph.job(7000 + i).arguments, ElementsAre("y", std::to_string(i + 1)));
   }
   sandbox_.out("(seq 2500; seq 7000) >n");
   EXPECT_THAT(refusal_of([&] { return job_in(toml, ""); }), HasSubstr("n:2501)"));
@@ -153,6 +154,28 @@ TEST_F(JobFiles, TooManyJobsAreRefusedBeforeAnyIsMade) {
   std::string toml = "[job.a]\nrun = 'x'\n[job.a.each.matrix]\n";
   for (char axis = 'a'; axis <= 'z'; ++axis) toml += axis + std::string(" = [1, 2, 3, 4, 5, 6]\n");
   EXPECT_THAT(refusal_of([&] { return job_in(toml, ""); }), HasSubstr("limit of 10000000 jobs"));
+}
+
+TEST(JsonLines, ALongFileIsReadWholeAndItsFirstFaultIsTheOneNamed) {
+  Sandbox sandbox;
+  std::string text;
+  for (int i = 1; i <= 5000; ++i) {
+    const std::string more = i % 3 == 0 ? R"(, "timeout": 1, "inputs": ["x"])" : "";
+    text += R"({"id": "j)" + std::to_string(i) + R"(", "run": ["p", "{id}"])" + more + "}\n";
+  }
+  const batch::Graph graph = load_job_file(sandbox.write("f.jsonl", text)).graph;
+  ASSERT_EQ(graph.size(), 5000);
+  for (batch::Graph::Node node = 0; node < graph.size(); ++node) {
+    const batch::Job job = graph.job(node);
+    ASSERT_EQ(job.arguments.at(1), "j" + std::to_string(node + 1));
+    ASSERT_EQ(job.inputs.size(), node % 3 == 2 ? 1 : 0);
+    ASSERT_EQ(job.timeout.endless(), node % 3 != 2);
+  }
+  EXPECT_THAT(refusal_of([&] { return load_job_file(sandbox.write("f.jsonl", text + "{")); }),
+              testing::HasSubstr("f.jsonl:5001: bad JSON"));
+  EXPECT_THAT(
+      refusal_of([&] { return load_job_file(sandbox.write("f.jsonl", text + text + "{")); }),
+      testing::HasSubstr("f.jsonl:5001: job 'j1' is defined twice"));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "cli/overview.hpp"
+#include "cli/printable.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/sandbox.hpp"
 
@@ -95,6 +96,22 @@ TEST(Status, ForgetsJobsThatHaveLeftTheBatch) {
   EXPECT_EQ(sandbox.out("weft --joblog l false ::: a; weft --joblog l --resume true ::: a; weft "
                         "--joblog l --status"),
             "l: finished: 1 job, 1 succeeded\n");
+}
+
+TEST(Status, KeepsValuesThatAreNotUtf8Apart) {
+  Sandbox sandbox;
+  sandbox.run(R"(weft --joblog l false ::: $'a\xff' $'a\xfe' é)");
+  EXPECT_THAT(sandbox.out("weft --joblog l --status"),
+              testing::AllOf(HasSubstr(R"(failed: false 'a\xff')"), HasSubstr(R"('a\xfe')")));
+  EXPECT_THAT(sandbox.out("weft --joblog l --status --json"),
+              testing::AllOf(HasSubstr(R"("values":["a\\xff"],"values_base64":["Yf8="]})"),
+                             HasSubstr(R"("values":["é"]})")));
+}
+
+TEST(Printable, SpellsOutAllButWellFormedHarmlessCharacters) {
+  EXPECT_EQ(printable("é€😀\t\n\x1B\xC2\x9B"), "é€😀\t\\n\\x1b\\u009b");
+  EXPECT_EQ(printable("\xED\xA0\x80\xC0\x80\xE2\x82"), R"(\xed\xa0\x80\xc0\x80\xe2\x82)");
+  EXPECT_EQ(printable("a€€€", 2), "a€...");
 }
 
 TEST(Status, WorksDuringARun) {

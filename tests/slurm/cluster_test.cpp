@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "cli/environment.hpp"
+#include "batch/environment.hpp"
 #include "cli/quote.hpp"
 #include "cli/sandbox.hpp"
 
@@ -38,7 +38,7 @@ class OnSlurm : public ::testing::Test {
   void SetUp() override {
     const Ran check = box.run(cluster_);
     if (check.status == 0) return;
-    ASSERT_NE(environment_variable("WEFT_REQUIRE_SLURM"), "1") << check.out << check.err;
+    ASSERT_NE(batch::environment_variable("WEFT_REQUIRE_SLURM"), "1") << check.out << check.err;
     GTEST_SKIP() << check.out << check.err;
   }
 

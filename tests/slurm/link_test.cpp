@@ -4,6 +4,7 @@
 
 #include <weft/weft.hpp>
 
+#include "batch/output_files.hpp"
 #include "batch/slurm/remote_place.hpp"
 #include "batch/slurm/worker.hpp"
 
@@ -13,11 +14,11 @@ namespace {
 // Prints as many bytes as the command's first word says.
 struct PrintingPlace final : Place {
   Coro<Fate> run(Attempt& attempt) override {
-    const std::string bytes(std::stoul(attempt.command().argv[0]), 'x');
+    const std::string bytes(std::stoul(attempt.command().arguments[0]), 'x');
     co_await attempt.write(Channel::kOut, bytes);
     ++finished;
     Fate fate;
-    fate.ending.exit_code = attempt.has_outputs() ? 0 : 1;
+    check_outputs(attempt.command(), fate.ending);
     co_return fate;
   }
 
@@ -25,11 +26,10 @@ struct PrintingPlace final : Place {
 };
 
 struct HeldAttempt final : Attempt {
-  explicit HeldAttempt(std::size_t bytes) { what.argv.push_back(std::to_string(bytes)); }
+  explicit HeldAttempt(std::size_t bytes) { what.arguments.push_back(std::to_string(bytes)); }
 
   [[nodiscard]] const Command& command() const override { return what; }
   [[nodiscard]] std::stop_token stop_token() const override { return {}; }
-  [[nodiscard]] bool has_outputs() const override { return true; }
   Coro<> write(Channel /*channel*/, std::string_view bytes) override {
     writing.set();
     co_await room.wait();
@@ -107,8 +107,8 @@ TEST_F(WorkerLink, TheWorkerKnowsWhetherAJobHasItsOutputs) {
     const Fate present = co_await remote.run(attempt);
     attempt.what.outputs.emplace_back("/dev/null/absent");
     const Fate absent = co_await remote.run(attempt);
-    EXPECT_EQ(present.ending.exit_code, 0);
-    EXPECT_EQ(absent.ending.exit_code, 1);
+    EXPECT_EQ(present.ending.problem, "");
+    EXPECT_EQ(absent.ending.problem, "it did not write /dev/null/absent");
   };
   loop.run(with_worker(body()));
 }

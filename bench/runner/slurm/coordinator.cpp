@@ -55,7 +55,7 @@ class SimulatedCluster final : public Cluster {
     };
     std::vector<Task<std::string>> served;
     for (RemotePlace& place : places_) served.push_back(create_task(place.serve(roster, sizer)));
-    [[maybe_unused]] const Outcome<> cancelled = co_await settle(sleep(Duration::max()));
+    [[maybe_unused]] const Outcome<> cancelled = co_await settle(sleep(std::nullopt));
     for (const Stream& link : links_) link.write_eof();
     for (Task<std::string>& task : served) co_await task;
   }
@@ -73,7 +73,7 @@ class NumberedJobs final : public JobSource {
 
   std::optional<Job> next(const std::stop_token& /*stop*/) override {
     if (left_ == 0) return std::nullopt;
-    return Job{.argv = {"/usr/bin/true", std::to_string(left_--)}};
+    return Job{.arguments = {"/usr/bin/true", std::to_string(left_--)}};
   }
 
  private:

@@ -11,10 +11,9 @@
 #include <string_view>
 #include <vector>
 #include <weft/coro.hpp>
+#include <weft/time.hpp>
 
 namespace weft::batch {
-
-using Duration = std::chrono::nanoseconds;
 
 /// A batch was refused, or could not go on. The message is written for the person who ran it.
 class Error : public std::runtime_error {
@@ -35,8 +34,8 @@ struct Retry {
   std::uint32_t attempts = 1;  ///< In all, so 1 means no retry.
   /// The wait before the second attempt. It doubles for each later one, up to 64 times itself.
   /// A job holds nothing while it waits.
-  Duration delay{};
-  /// If not empty, only these statuses are retried, as `Ending::status` spells them.
+  Delay delay = std::chrono::seconds(0);
+  /// If not empty, only these statuses are retried, as `Ending::exit_status` spells them.
   std::vector<int> on{};
 };
 
@@ -58,21 +57,22 @@ struct Job {
   std::string origin{};
 
   /// The program, looked up in PATH, and its arguments. No shell is added.
-  std::vector<std::string> argv{};
-  /// Runs in place of `argv`, on a pool. It fails by throwing, and a stop cancels it.
+  std::vector<std::string> arguments{};
+  /// Runs in place of `arguments`, on a pool. It fails by throwing, and a stop cancels it.
   std::function<Coro<void>(JobContext&)> coroutine{};
-  /// The command as people read it, in logs and messages. By default, `argv` quoted for a shell.
+  /// The command as people read it, in logs and messages. By default, `arguments` quoted for a
+  /// shell.
   std::string display{};
 
   /// With `directory` and `values`, what the journal knows the job by: the command before its
-  /// values were filled in. By default `argv`, or a coroutine's `name`.
+  /// values were filled in. By default `arguments`, or a coroutine's `name`.
   std::string recipe{};
   std::vector<std::string> values{};
 
   /// Where it runs, and what `stdout_path`, `inputs` and `outputs` are relative to.
   std::string directory{};
-  std::vector<std::string> environment{};  ///< NAME=VALUE, on top of this process's own.
-  std::optional<std::string> input{};      ///< Piped to stdin, which is otherwise /dev/null.
+  std::vector<std::string> extra_environment{};  ///< NAME=VALUE, on top of this process's own.
+  std::optional<std::string> input{};            ///< Piped to stdin, which is otherwise /dev/null.
 
   /// Put before each line of output. It includes its separator.
   std::string tag{};
@@ -89,14 +89,14 @@ struct Job {
   /// Files that must exist after the job. If one is missing later, the job runs again.
   std::vector<std::string> outputs{};
 
-  Duration timeout{};  ///< For each attempt; zero means none.
+  Delay timeout{};  ///< For each attempt; by default, none.
   Retry retry{};
   Demand uses{};
 };
 
 /// Stands for the tokens of `resource` that an attempt is granted, which are known only once it
-/// starts. It is replaced, with no quoting, in `argv`, `environment`, `directory`, `tag` and
-/// `display`. It is delimited by NUL bytes, so those fields must hold no others.
+/// starts. It is replaced, with no quoting, in `arguments`, `extra_environment`, `directory`,
+/// `tag` and `display`. It is delimited by NUL bytes, so those fields must hold no others.
 [[nodiscard]] inline std::string granted(std::string_view resource) {
   return '\0' + std::string(resource) + '\0';
 }

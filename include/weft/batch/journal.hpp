@@ -26,8 +26,7 @@ struct Journal {
   bool live = false;          ///< A run holds the journal now.
 };
 
-/// Reads a journal without disturbing a run that is writing it. Text that was not UTF-8 comes back
-/// with replacement characters.
+/// Reads a journal without disturbing a run that is writing it.
 ///
 /// Throws: Error if the file is unreadable, is no journal, or is of a later version.
 [[nodiscard]] Journal read_journal(const std::string& path);

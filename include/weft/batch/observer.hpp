@@ -13,7 +13,7 @@ struct Progress {
   std::uint64_t failed = 0;     ///< In this run, or in the one resumed and not tried again.
   std::uint64_t reused = 0;     ///< Succeeded in an earlier run.
   std::uint64_t skipped = 0;    ///< For want of a prerequisite.
-  Duration elapsed{};
+  std::chrono::nanoseconds elapsed{};
 
   [[nodiscard]] std::uint64_t done() const { return succeeded + failed + reused + skipped; }
 };

@@ -46,7 +46,7 @@ enum class Resume : std::uint8_t {
 
 /// Which part of a batch to run. Jobs that are linked in a graph stay together.
 struct Shard {
-  std::uint32_t index = 0;  ///< From 0.
+  std::uint32_t number = 1;  ///< From 1 to `count`.
   std::uint32_t count = 1;
 };
 
@@ -56,12 +56,13 @@ struct Options {
   std::uint64_t memory = 0;  ///< What `Demand::memory` draws on; 0 means the machine's.
   std::map<std::string, Resource> resources{};
 
-  Duration delay{};               ///< The least time between two starts.
-  double max_load = 0;            ///< Start nothing while this many threads are runnable.
-  std::uint64_t free_memory = 0;  ///< Start nothing while fewer bytes are available.
+  Delay delay = std::chrono::seconds(0);  ///< The least time between two starts.
+  double max_load = 0;                    ///< Start nothing while this many threads are runnable.
+  /// Start nothing while fewer bytes are available. More than the machine has is refused.
+  std::uint64_t min_free_memory = 0;
 
   Halt halt{};
-  Duration kill_after = std::chrono::seconds(1);  ///< From SIGTERM to SIGKILL.
+  Delay kill_after = std::chrono::seconds(1);  ///< From SIGTERM to SIGKILL.
 
   Grouping grouping = Grouping::kJob;
   bool keep_order = false;  ///< Output comes in the order in which jobs first started.
@@ -85,7 +86,7 @@ struct Options {
 
   /// SIGINT, SIGTERM, SIGHUP and SIGQUIT, unless ignored, stop the run and set `Summary::signal`.
   /// SIGTSTP suspends the jobs with it.
-  bool stop_on_signal = false;
+  bool cancel_on_signal = false;
   Observer* observer = nullptr;
   Cluster* cluster = nullptr;  ///< Where commands run, if not on this machine.
 };

@@ -18,11 +18,11 @@ namespace weft::batch {
 
 /// A job's fields of the same names, with what it was granted filled in.
 struct Command {
-  std::vector<std::string> argv{};
-  std::vector<std::string> environment{};
+  std::vector<std::string> arguments{};
+  std::vector<std::string> extra_environment{};
   std::string directory{};
   std::optional<std::string> input{};
-  /// Those that the command writes itself, for a place that cannot call `Attempt::has_outputs`.
+  /// Those that the command writes itself, and not by way of its stdout.
   std::vector<std::string> outputs{};
 };
 
@@ -58,19 +58,17 @@ class Attempt {
   virtual Coro<void> write(Channel channel, std::string_view bytes) = 0;
 
   /// A shortcut for a place that reads a pipe: moves some of its bytes on without copying them, if
-  /// that is possible at this moment. If it returns false, they are to be given to `write`.
-  [[nodiscard]] virtual bool splice_from(Channel /*channel*/, int /*pipe*/) { return false; }
-
-  /// Whether a command that exited with 0 has all its outputs. If not, what it left running must
-  /// be stopped as for any other failure.
-  [[nodiscard]] virtual bool has_outputs() const = 0;
+  /// that is possible at this moment, and says how many. If none, they are to be given to `write`.
+  [[nodiscard]] virtual std::size_t splice_from(Channel /*channel*/, int /*pipe*/) { return 0; }
 };
 
 class Place {
  public:
   virtual ~Place() = default;
 
-  /// Runs the command. Unless it succeeded or was lost, its processes are gone on return.
+  /// Runs the command. One that exits with 0 and lacks one of its `outputs` has failed: only the
+  /// place can tell, as other machines may not see a new file yet. Unless it succeeded or was lost,
+  /// its processes are gone on return.
   ///
   /// Cancellation: never cancelled; see `Attempt::stop_token`.
   virtual Coro<Fate> run(Attempt& attempt) = 0;

@@ -26,7 +26,7 @@ struct JobId {
 
 /// How an attempt ended.
 struct Ending {
-  int exit_code = 0;  ///< 0 if a signal ended it.
+  int exit_code = 0;  ///< What the process passed to exit; 0 if a signal ended it.
   int signal = 0;
   bool timed_out = false;
   /// Any other cause of failure: a missing output, a coroutine's exception.
@@ -36,7 +36,7 @@ struct Ending {
     return exit_code == 0 && signal == 0 && !timed_out && problem.empty();
   }
   /// As a shell would give it: 124 for a timeout, 128 + N for signal N, 1 for a `problem`.
-  [[nodiscard]] int status() const;
+  [[nodiscard]] int exit_status() const;
   /// Such as "exit status 3", "timed out" or "killed by SIGSEGV".
   [[nodiscard]] std::string describe() const;
 };
@@ -60,7 +60,7 @@ struct Record {
   std::uint32_t slot = 0;
   std::uint32_t attempts = 0;
   WallTime start{};
-  Duration elapsed{};
+  std::chrono::nanoseconds elapsed{};
   Ending ending{};
   std::uint64_t output_bytes = 0;  ///< Of stdout.
   std::string stderr_tail{};       ///< The last 2 KiB, if it failed.

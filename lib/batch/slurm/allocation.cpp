@@ -156,7 +156,7 @@ Coro<> Allocation::heed_time_limit(Roster& roster) {
   const std::optional<std::chrono::seconds> left = co_await std::move(asking);
   co_await propagate(sleep(left.value_or(kWarningTime) - kTimeToLeave));
   roster.stop();
-  co_await propagate(sleep(Duration::max()));
+  co_await propagate(sleep(std::nullopt));
 }
 
 // A step that is still waiting for its node does not see the end of its input.

@@ -6,7 +6,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+
+#include "batch/environment.hpp"
 
 namespace weft::batch::slurm {
 namespace {
@@ -18,10 +19,7 @@ constexpr auto kShapingVariables = std::to_array<std::string_view>(
      "SLURM_NPROCS=", "SLURM_NTASKS", "SLURM_STDERRMODE=", "SLURM_STDINMODE=", "SLURM_STDOUTMODE=",
      "SLURM_STEP_GPUS=", "SLURM_TRES_PER_TASK=", "SRUN_CPUS_PER_TASK="});
 
-std::string slurm_variable(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+std::string slurm_variable(const char* name) { return environment_variable(name).value_or(""); }
 
 std::uint64_t megabytes_in(const char* name) {
   std::uint64_t megabytes = 0;

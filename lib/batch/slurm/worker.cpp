@@ -12,7 +12,6 @@
 #include <weft/weft.hpp>
 
 #include "batch/files.hpp"
-#include "batch/identity.hpp"
 #include "batch/local_place.hpp"
 #include "batch/machine.hpp"
 #include "batch/slurm/granted.hpp"
@@ -28,7 +27,7 @@ constexpr std::chrono::milliseconds kWaitForOwnEnd{500};
 constexpr std::size_t kLargestPiece = kOutputWindow / 8;
 
 bool may_be_slurms_doing(const Fate& fate) {
-  const int status = fate.ending.status();
+  const int status = fate.ending.exit_status();
   return fate.kind == Fate::Kind::kEnded && (status == 128 + SIGTERM || status == 128 + SIGKILL);
 }
 
@@ -41,11 +40,6 @@ class RelayedAttempt final : public Attempt {
 
   [[nodiscard]] const Command& command() const override { return command_; }
   [[nodiscard]] std::stop_token stop_token() const override { return stop_.get_token(); }
-
-  [[nodiscard]] bool has_outputs() const override {
-    const Job job{.directory = command_.directory, .outputs = command_.outputs};
-    return missing_output(job) == nullptr;
-  }
 
   Coro<> write(Channel channel, std::string_view bytes) override {
     while (!bytes.empty() && !abandoned_) {
@@ -146,7 +140,7 @@ Coro<> work(const Stream& in, const Stream& out, Place& place, const Offer& offe
 
 std::vector<std::string> worker_arguments(const Options& options) {
   return {std::string(kWorkerFlag), std::filesystem::current_path().native(),
-          std::to_string(options.kill_after.count())};
+          std::to_string(length_of(options.kill_after).count())};
 }
 
 void run_worker(std::span<const std::string> arguments) {
@@ -162,6 +156,7 @@ void run_worker(std::span<const std::string> arguments) {
     ::tcsetattr(STDOUT_FILENO, TCSANOW, &mode);
   }
 
+  wake_promptly();
   Options options;
   options.kill_after = Duration(kill_after);
   // The keepers hold stdout, so even if this process is killed, the link ends only when its jobs'

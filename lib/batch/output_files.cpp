@@ -1,10 +1,20 @@
-#include "batch/job_files.hpp"
+#include "batch/output_files.hpp"
 
 #include <fcntl.h>
 
+#include "batch/files.hpp"
+
 namespace weft::batch {
 
-JobFiles::JobFiles(const Job& job, std::uint64_t sequence) : job_(job) {
+void check_outputs(const Command& command, Ending& ending) {
+  for (const std::string& output : command.outputs) {
+    if (ending.ok() && !exists_in(command.directory, output)) {
+      ending.problem = "it did not write " + output;
+    }
+  }
+}
+
+OutputFiles::OutputFiles(const Job& job, std::uint64_t sequence) : job_(job) {
   if (!job.stdout_path.empty()) staged_.emplace(path_in(job.directory, job.stdout_path));
   if (!job.stdout_copy.empty()) copies_[0] = create_file(job.stdout_copy, O_TRUNC);
   if (!job.stderr_copy.empty()) copies_[1] = create_file(job.stderr_copy, O_TRUNC);
@@ -14,7 +24,7 @@ JobFiles::JobFiles(const Job& job, std::uint64_t sequence) : job_(job) {
   }
 }
 
-bool JobFiles::write(Channel channel, std::string_view bytes) {
+bool OutputFiles::write(Channel channel, std::string_view bytes) {
   const Descriptor& copy = copies_[static_cast<std::size_t>(channel)];
   if (copy && !write_all(copy.get(), bytes)) {
     throw_cannot("write", channel == Channel::kOut ? job_.stdout_copy : job_.stderr_copy);
@@ -24,7 +34,7 @@ bool JobFiles::write(Channel channel, std::string_view bytes) {
   return false;
 }
 
-void JobFiles::commit() {
+void OutputFiles::commit() {
   if (staged_) staged_->commit();
 }
 

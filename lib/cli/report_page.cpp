@@ -2,12 +2,12 @@
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "cli/overview.hpp"
 #include "cli/printable.hpp"
+#include "cli/units.hpp"
 
 namespace weft::cli {
 namespace {
@@ -17,32 +17,6 @@ using Json = nlohmann::json;
 constexpr std::string_view kReportPage =
 #include "report_page.inc"
     ;
-
-std::string json_text(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-double seconds_of(std::chrono::duration<double> duration) { return duration.count(); }
-
-Json or_null(const std::optional<std::uint64_t>& count) { return count ? Json(*count) : Json(); }
-
-Json status_entry(const Overview& overview, const batch::Record& job) {
-  const bool ended = job.state == batch::State::kSucceeded || job.state == batch::State::kFailed;
-  Json entry{{"id", job.id.hex()},     {"name", job.name},     {"sequence", job.sequence},
-             {"command", job.command}, {"values", job.values}, {"state", overview.state_of(job)}};
-  if (job.state != batch::State::kSkipped) {
-    entry["start"] = seconds_of(job.start.time_since_epoch());
-    entry["attempts"] = job.attempts;
-    entry["host"] = job.host;
-  }
-  if (ended) {
-    entry["seconds"] = seconds_of(job.elapsed);
-    entry["status"] = job.ending.status();
-  }
-  if (job.state == batch::State::kFailed) entry["stderr"] = job.stderr_tail;
-  if (!job.ending.ok()) entry["cause"] = job.ending.describe();
-  return entry;
-}
 
 struct Timeline {
   /// In seconds, for each job and for each run after the first.
@@ -84,41 +58,25 @@ Json report_entry(const Overview& overview, const batch::Record& job, double sta
   const double seconds = state == "running"
                              ? seconds_of(std::chrono::system_clock::now() - job.start)
                              : seconds_of(job.elapsed);
-  return Json::array({job.name, printable(job.command, kLongestText), state,
-                      std::llround(start * 1e6), std::llround(seconds * 1e6), job.host, job.slot,
-                      job.ending.ok() ? "" : cause_of(job), job.stderr_tail});
+  return Json::array({as_utf8(job.name), printable(job.command, kLongestText), state,
+                      std::llround(start * 1e6), std::llround(seconds * 1e6), as_utf8(job.host),
+                      job.slot, job.ending.ok() ? "" : as_utf8(cause_of(job)),
+                      as_utf8(job.stderr_tail)});
 }
 
 }  // namespace
 
 // Jobs are written one at a time: a tree of a million would take gigabytes.
-
-std::string status_json(const Overview& overview) {
-  Json head{{"version", 1},
-            {"state", overview.state()},
-            {"total", or_null(overview.total())},
-            {"not_started", or_null(overview.not_started())},
-            {"damaged_records", overview.journal.damaged}};
-  for (const char* const state : kJobStates) head[state] = overview.count(state);
-  std::string text = json_text(head);
-  text.pop_back();
-  text += ",\"jobs\":[";
-  for (const batch::Record& job : overview.journal.jobs) {
-    absl::StrAppend(&text, text.ends_with('[') ? "\n" : ",\n",
-                    json_text(status_entry(overview, job)));
-  }
-  return text + "\n]}\n";
-}
-
 std::string report_page(const Overview& overview) {
   const Timeline timeline = lay_out(overview.journal);
-  std::string data = '[' + json_text({{"name", overview.name},
-                                      {"headline", overview.headline()},
-                                      {"path", overview.critical_path()},
-                                      {"resumes", timeline.resumes}});
+  std::string data = '[' + Json{{"name", as_utf8(overview.name)},
+                                {"headline", overview.headline()},
+                                {"path", overview.critical_path()},
+                                {"resumes", timeline.resumes}}
+                               .dump();
   for (std::size_t i = 0; i < timeline.starts.size(); ++i) {
     const Json entry = report_entry(overview, overview.journal.jobs[i], timeline.starts[i]);
-    absl::StrAppend(&data, ",\n", json_text(entry));
+    absl::StrAppend(&data, ",\n", entry.dump());
   }
   // Without `<`, no text can end the element that holds it.
   return absl::StrReplaceAll(

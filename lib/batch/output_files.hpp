@@ -4,14 +4,17 @@
 #include <optional>
 #include <weft/batch/place.hpp>
 
-#include "batch/files.hpp"
+#include "batch/staged_file.hpp"
 
 namespace weft::batch {
 
+/// Turns a success into a failure if one of the command's outputs does not exist.
+void check_outputs(const Command& command, Ending& ending);
+
 /// The files that one attempt's output goes to. Every failure throws Error.
-class JobFiles {
+class OutputFiles {
  public:
-  JobFiles(const Job& job, std::uint64_t sequence);
+  OutputFiles(const Job& job, std::uint64_t sequence);
 
   /// Returns whether the bytes are for the console instead.
   [[nodiscard]] bool write(Channel channel, std::string_view bytes);

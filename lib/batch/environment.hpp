@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace weft::cli {
+namespace weft::batch {
 
 /// The variable's value, unless it is unset or empty.
 [[nodiscard]] inline std::optional<std::string> environment_variable(const std::string& name) {
@@ -13,4 +13,4 @@ namespace weft::cli {
   return value;
 }
 
-}  // namespace weft::cli
+}  // namespace weft::batch
