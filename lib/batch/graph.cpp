@@ -50,34 +50,36 @@ Node Graph::add(const Job& job) {
   // The tables are far larger than the cache, so their lines are fetched while other work is done.
   const Storage::Name name(job.name);
   storage_->names.prefetch(name);
-  const JobId content = content_of(job);
-  if (const auto other = storage_->names.find(name); other != storage_->names.end()) {
-    const std::string origin = this->job(other->node).origin;
-    refuse(job, "is defined twice" + (origin.empty() ? "" : "; the first is at " + origin));
-  }
-
-  absl::InlinedVector<std::uint64_t, 4> written;
+  absl::InlinedVector<std::pair<std::uint64_t, const std::string*>, 4>
+      written;  // By a path's hash.
   std::uint64_t claim = 0;
   const auto writes = [&](const std::string& output) {
     const std::string path = plain_path(storage_->working_directory, job, output);
     if (path == "/dev/null") return;
-    written.push_back(hash_bytes(path));
-    if (const auto other = storage_->writers.find(written.back());
-        other != storage_->writers.end()) {
-      refuse(job, "writes " + output + ", and so does " + mention(this->job(other->second)));
-    }
+    storage_->writers.prefetch(written.emplace_back(hash_bytes(path), &output).first);
     claim += hash_bytes(output);
   };
   if (!job.stdout_path.empty()) writes(job.stdout_path);
   for (const std::string& output : job.outputs) writes(output);
   if (written.empty()) claim = ~hash_bytes(job.name);
+  const JobId content = content_of(job);
+
+  if (const auto other = storage_->names.find(name); other != storage_->names.end()) {
+    const std::string origin = this->job(other->node).origin;
+    refuse(job, "is defined twice" + (origin.empty() ? "" : "; the first is at " + origin));
+  }
+  for (const auto& [path, output] : written) {
+    if (const auto other = storage_->writers.find(path); other != storage_->writers.end()) {
+      refuse(job, "writes " + *output + ", and so does " + mention(this->job(other->second)));
+    }
+  }
 
   const auto node = static_cast<Node>(size());
   storage_->jobs.push_back(job);
   storage_->facts.push_back({content, claim | 1, storage_->demands.number(job.uses),
                              storage_->directories.number(job.directory)});
   storage_->names.insert({name.hash, node});
-  for (const std::uint64_t path : written) storage_->writers.emplace(path, node);
+  for (const auto& [path, output] : written) storage_->writers.emplace(path, node);
   if (job.coroutine) storage_->coroutines.emplace(node, job.coroutine);
   return node;
 }

@@ -13,10 +13,10 @@ void for_each_stored_field(auto& job, auto visit) {
   visit(job.arguments);
   visit(job.display);
   visit(job.values);
-  visit(job.recipe, job.directory, job.timeout, job.retry.attempts, job.retry.delay, job.retry.on);
-  visit(job.extra_environment, job.input, job.tag);
+  visit(job.recipe, job.directory, job.timeout, job.retry.attempts, job.retry.delay, job.retry.on,
+        job.stdout_copy, job.stderr_copy, job.sequence_copy, job.extra_environment, job.input,
+        job.tag);
   visit(job.stdout_path);
-  visit(job.stdout_copy, job.stderr_copy, job.sequence_copy);
   visit(job.inputs);
   visit(job.outputs);
 }
@@ -38,9 +38,12 @@ void JobStore::push_back(const Job& job) {
     Packer{field_}(fields...);
     if (position == block.model.size()) block.model.push_back(field_);
     const std::string& model = block.model[position++];
-    const auto shared = static_cast<std::size_t>(
-        std::mismatch(field_.begin(), field_.end(), model.begin(), model.end()).first -
-        field_.begin());
+    const auto shared =
+        field_ == model
+            ? model.size()
+            : static_cast<std::size_t>(
+                  std::mismatch(field_.begin(), field_.end(), model.begin(), model.end()).first -
+                  field_.begin());
     pack(shared, std::string_view(field_).substr(shared));
   });
 }

@@ -60,7 +60,7 @@ void JobTemplate::fill(const Values& values, batch::Job& job) const {
   const bool direct = !command_ || command_->is_direct();
   if (command_) {
     std::string script = command_->script(values);
-    job.display = direct ? "" : script;
+    job.display = direct ? std::string_view() : script;
     job.arguments = command_->arguments(std::move(script));
     for (const Placeholder& hole : command_->pattern().holes) {
       if (!hole.resource.empty()) job.uses.named.try_emplace(hole.resource, 1);

@@ -193,11 +193,12 @@ Pattern::Pattern(std::string_view source, const Vocabulary& vocabulary) {
     return holes.back().spelling.size();
   };
   const auto add_bytes = [&](std::string_view bytes) {
-    for (const unsigned char byte : bytes) text += byte;
+    text.resize(text.size() + bytes.size());
+    std::ranges::transform(bytes, text.end() - std::ssize(bytes),
+                           [](unsigned char byte) { return byte; });
     return bytes.size();
   };
 
-  text.reserve(source.size());
   const auto last_perl_end = source.rfind("=}");
   for (std::size_t at = 0; at < source.size();) {
     const std::string_view rest = source.substr(at);
@@ -244,6 +245,7 @@ void Pattern::forbid_granted(std::string_view what) const {
 
 std::string Pattern::fill(const Values& values) const {
   std::string filled;
+  filled.reserve(text.size());
   for (const char32_t unit : text) {
     if (is_hole(unit)) {
       filled += absl::StrJoin(hole(unit).select(values), " ");

@@ -207,10 +207,11 @@ class Scanner {
   }
 
   void finish(const std::vector<Word>& words) {
-    for (const Hazard& hazard : find_hazards(words, in_test_)) forbid(hazard.source, hazard.reason);
     if (const auto command = skip_prefixes(words); !command.empty() && !first_name_) {
       first_name_ = command.front();
     }
+    if (pattern_.holes.empty()) return;  // As in each of the million commands of a generated file.
+    for (const Hazard& hazard : find_hazards(words, in_test_)) forbid(hazard.source, hazard.reason);
     for (const TextView script : find_scripts(words)) nested(script).commands();
     for (const Word& each : words) {
       if (each.source == U"]]") in_test_ = false;

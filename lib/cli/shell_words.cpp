@@ -33,7 +33,12 @@ constexpr WordList kBuiltins = {
     U"trap",    U"true",     U"type",    U"typeset",   U"ulimit",   U"umask",  U"unalias",
     U"unset",   U"wait",     U"whence"};
 
-bool is_among(TextView word, WordList list) { return std::ranges::find(list, word) != list.end(); }
+bool is_among(TextView word, WordList list) {
+  // Most comparisons end at the first letter, without a call.
+  return !word.empty() && std::ranges::any_of(list, [word](TextView listed) {
+    return listed.front() == word.front() && listed == word;
+  });
+}
 
 // The `name` or `name[index]` that `word` assigns to; empty if it is no assignment.
 TextView assigned_name(TextView word) {
