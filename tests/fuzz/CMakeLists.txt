@@ -12,8 +12,10 @@ target_link_libraries(weft_template_fuzzer PRIVATE weft::weft absl::strings)
 
 set(batch ${PROJECT_SOURCE_DIR}/lib/batch)
 add_executable(weft_journal_fuzzer EXCLUDE_FROM_ALL journal_fuzzer.cpp
-  ${batch}/journal_format.cpp ${batch}/journal_reader.cpp)
+  ${batch}/files.cpp ${batch}/identity.cpp ${batch}/journal_format.cpp ${batch}/journal_reader.cpp
+  ${batch}/record.cpp)
 target_include_directories(weft_journal_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_options(weft_journal_fuzzer PRIVATE -fsanitize=fuzzer)
 target_link_options(weft_journal_fuzzer PRIVATE -fsanitize=fuzzer)
-target_link_libraries(weft_journal_fuzzer PRIVATE weft::batch absl::flat_hash_map absl::strings)
+target_link_libraries(weft_journal_fuzzer PRIVATE weft::weft absl::flat_hash_map absl::str_format
+                                                  absl::strings)
