@@ -2,8 +2,8 @@
 
 #include <csignal>
 
+#include "batch/interrupts.hpp"
 #include "batch/local_place.hpp"
-#include "batch/machine.hpp"
 
 namespace weft::batch {
 namespace {
@@ -14,12 +14,6 @@ constexpr std::chrono::milliseconds kTick{200};
 constexpr std::size_t kMostDelivering = 64;
 constexpr std::size_t kMostDeliveringInOrder = 2048;
 constexpr std::size_t kMostIdle = 10'000;
-
-std::vector<int> heeded_signals() {
-  std::vector<int> signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-  std::erase_if(signals, is_ignored);
-  return signals;
-}
 
 }  // namespace
 
@@ -48,7 +42,7 @@ Coro<Summary> Engine::run() {
   std::vector<Task<>> helpers;
   LocalMachine machine(options_, console_.suspended());
   Cluster& cluster = options_.cluster != nullptr && !options_.dry_run ? *options_.cluster : machine;
-  if (options_.cancel_on_signal) signals.emplace(heeded_signals());
+  if (options_.cancel_on_signal) signals.emplace(heeded({SIGINT, SIGTERM, SIGHUP, SIGQUIT}));
   plan_->begin({logbook_.history(), ready_, summary_.progress,
                 [this](const Record& record) { publish(record); }, [this] { changed_.set(); }});
   helpers.push_back(create_task(supervise(tick())));
@@ -190,13 +184,7 @@ Engine::ActiveJob* Engine::recall_youngest() {
 Coro<> Engine::obey_signals(SignalSet& signals) {
   summary_.signal = co_await propagate(signals.next());
   interrupt();
-  // One Ctrl-C can arrive twice, from the terminal and from a parent that passes it on. A later
-  // one is impatience: the keepers kill their jobs at once when this process is gone.
-  const Clock::time_point first = Clock::now();
-  for (;;) {
-    const int signal = co_await signals.next();
-    if (Clock::now() - first > kTick) die_by(signal);
-  }
+  co_await die_if_repeated(signals);  // The keepers then kill their jobs at once.
 }
 
 Coro<> Engine::supervise(Coro<> helper) {

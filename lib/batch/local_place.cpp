@@ -8,6 +8,7 @@
 #include <system_error>
 #include <weft/weft.hpp>
 
+#include "batch/interrupts.hpp"
 #include "batch/machine.hpp"
 
 namespace weft::batch {
@@ -79,7 +80,8 @@ Coro<> LocalMachine::serve(Roster& roster) {
   roster.add(place, {.slots = std::min(options_.slots != 0 ? options_.slots : 1024, most),
                      .memory = options_.memory != 0 ? options_.memory : total_memory()});
   roster.close();
-  if (options_.cancel_on_signal && !options_.terminal && !is_ignored(SIGTSTP)) {
+  const bool may_be_suspended = !heeded({SIGTSTP}).empty();
+  if (options_.cancel_on_signal && !options_.terminal && may_be_suspended) {
     co_await propagate(follow_suspensions(place));
   }
   co_await propagate(sleep(std::nullopt));

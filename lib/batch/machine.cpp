@@ -4,7 +4,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <sstream>
 #include <string>
 
@@ -53,12 +52,6 @@ void wake_promptly() {
   attributes.flags = kResetOnFork;
   attributes.slice = kShortestSlice;
   ::syscall(SYS_sched_setattr, 0, &attributes, 0);
-}
-
-bool is_ignored(int signal) {
-  struct sigaction action{};
-  ::sigaction(signal, nullptr, &action);
-  return action.sa_handler == SIG_IGN;
 }
 
 }  // namespace weft::batch

@@ -13,9 +13,6 @@ namespace weft::batch {
 /// take a minute to notice the jobs just started.
 [[nodiscard]] std::uint64_t runnable_threads();
 
-/// nohup and a shell's `&` have this process ignore some signals, and mean it.
-[[nodiscard]] bool is_ignored(int signal);
-
 /// Asks that this thread, when woken, run ahead of a job on its processor. Otherwise a slot can
 /// stand empty for the rest of that job's time slice. It lasts as long as the thread, gives it no
 /// greater share, is not inherited, and does nothing before Linux 6.12.

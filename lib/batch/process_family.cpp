@@ -109,6 +109,11 @@ std::size_t signal_family(pid_t root, int signal, pid_t spared) {
   return reached;
 }
 
+pid_t parent_of(pid_t pid) {
+  const std::optional<ProcessStatus> process = read_process(pid);
+  return process ? process->parent : 0;
+}
+
 void retitle_process(std::string_view title) {
   ::prctl(PR_SET_NAME, std::string(title).c_str());
   const std::optional<ProcessStatus> self = read_process(::getpid());

@@ -14,6 +14,9 @@ namespace weft::batch {
 /// Returns how many it reached. Those that fork meanwhile can be missed.
 std::size_t signal_family(pid_t root, int signal, pid_t spared = 0);
 
+/// 0 if the process has none, or is gone.
+[[nodiscard]] pid_t parent_of(pid_t pid);
+
 /// Replaces the name and the command line that ps and pkill see for this process.
 void retitle_process(std::string_view title);
 

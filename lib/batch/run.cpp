@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <csignal>
 #include <weft/batch/run.hpp>
@@ -95,16 +93,6 @@ Coro<Summary> run_async(JobSource& source, const Options& options) {
 
 Coro<Summary> run_async(const Graph& graph, const Options& options) {
   return run_beside(graph, options);
-}
-
-void die_by(int signal) {
-  ::signal(signal, SIG_DFL);
-  sigset_t only;
-  ::sigemptyset(&only);
-  ::sigaddset(&only, signal);
-  ::pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
-  ::raise(signal);
-  ::_exit(128 + signal);  // The first process of a container is immune.
 }
 
 }  // namespace weft::batch

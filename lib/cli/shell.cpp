@@ -6,11 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <fstream>
 #include <optional>
 #include <string_view>
 
 #include "batch/environment.hpp"
+#include "batch/files.hpp"
+#include "batch/process_family.hpp"
 
 namespace weft::cli {
 namespace {
@@ -20,22 +21,15 @@ constexpr std::array<std::string_view, 16> kKnownShells{
     "lksh", "mksh", "posh",    "rbash", "sh",   "tcsh", "yash", "zsh"};
 
 std::optional<std::string> ancestor_shell() {
-  for (pid_t pid = getppid(); pid > 0;) {
-    const std::string process = absl::StrCat("/proc/", pid);
-    std::string program;
-    std::getline(std::ifstream(process + "/cmdline"), program, '\0');
+  for (pid_t pid = getppid(); pid > 0; pid = batch::parent_of(pid)) {
+    std::string program = batch::read_start(absl::StrCat("/proc/", pid, "/cmdline"));
+    program.resize(std::min(program.find('\0'), program.size()));
     // A login shell's name starts with a dash.
     if (program.starts_with('-')) program.erase(0, 1);
     const std::string name = std::filesystem::path(program).filename();
     if (std::ranges::find(kKnownShells, name) != kKnownShells.end()) {
       return program.starts_with('/') ? program : name;
     }
-    // "pid (name) state parent ...", where the name may hold anything.
-    std::string stat;
-    std::getline(std::ifstream(process + "/stat"), stat, '\0');
-    const auto name_end = stat.rfind(')');
-    if (name_end == std::string::npos) break;
-    pid = std::stoi(stat.substr(name_end + std::string_view(") S ").size()));
   }
   return std::nullopt;
 }

@@ -8,6 +8,7 @@
 #include <weft/weft.hpp>
 
 #include "batch/files.hpp"
+#include "batch/interrupts.hpp"
 #include "batch/slurm/commands.hpp"
 #include "batch/wire.hpp"
 #include "cli/progress_line.hpp"
@@ -134,12 +135,7 @@ class SlurmFollower {
       say(failure.what());  // That must not keep the job from being cancelled.
     }
     co_await cancel_job();
-    // One Ctrl-C can arrive twice. A later one leaves the rest to Slurm.
-    const Clock::time_point first = Clock::now();
-    for (;;) {
-      const int signal = co_await interrupts.next();
-      if (Clock::now() - first > kFolderInterval) batch::die_by(signal);
-    }
+    co_await batch::die_if_repeated(interrupts);  // Which leaves the rest to Slurm.
   }
 
   Coro<> cancel_job() {

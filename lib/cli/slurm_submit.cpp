@@ -13,8 +13,8 @@
 #include <weft/loop.hpp>
 
 #include "batch/files.hpp"
+#include "batch/interrupts.hpp"
 #include "batch/logbook.hpp"
-#include "batch/machine.hpp"
 #include "batch/slurm/allocation.hpp"
 #include "batch/slurm/commands.hpp"
 #include "batch/wire.hpp"
@@ -150,9 +150,7 @@ int submit_batch(const Settings& settings, const std::vector<std::string>& argum
   if (std::filesystem::exists(settings.run.journal)) const batch::Logbook usable(settings.run);
   std::map<std::size_t, Descriptor> inputs = gather_inputs(settings);
 
-  std::vector<int> heeded{SIGINT};
-  std::erase_if(heeded, batch::is_ignored);
-  const SignalSet interrupts(heeded);
+  const SignalSet interrupts(batch::heeded({SIGINT}));
   const SlurmFolder folder;
   absl::Cleanup unsubmitted = [&folder] { folder.remove(); };
   fill_folder(folder, std::exchange(inputs, {}), arguments);

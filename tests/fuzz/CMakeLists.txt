@@ -8,7 +8,7 @@ add_executable(weft_template_fuzzer EXCLUDE_FROM_ALL template_fuzzer.cpp
 target_include_directories(weft_template_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_options(weft_template_fuzzer PRIVATE -fsanitize=fuzzer -O1 -Wno-missing-field-initializers)
 target_link_options(weft_template_fuzzer PRIVATE -fsanitize=fuzzer)
-target_link_libraries(weft_template_fuzzer PRIVATE weft::weft absl::strings)
+target_link_libraries(weft_template_fuzzer PRIVATE weft::batch absl::strings)
 
 set(batch ${PROJECT_SOURCE_DIR}/lib/batch)
 add_executable(weft_journal_fuzzer EXCLUDE_FROM_ALL journal_fuzzer.cpp
