@@ -141,7 +141,11 @@ JournalLine decode_object(const MemberReader& read) {
   if (event == "job") return decode_record(read);
   if (event == "total") return TotalKnown{read.number<std::uint64_t>("jobs")};
   const WallTime time(read.time("time"));
-  if (event == "run") return RunBegan{time, read.number<std::uint64_t>("damaged")};
+  if (event == "run") {
+    RunBegan began{time, read.number<std::uint64_t>("damaged")};
+    if (read.object.contains("slots")) began.slots = read.number<std::uint32_t>("slots");
+    return began;
+  }
   if (event == "end") return RunEnded{time, read.object.value("complete", false)};
   throw Malformed{};
 }
@@ -158,6 +162,7 @@ std::string encode_line(const RunBegan& event) {
   const MemberWriter write{line};
   write.number("time", event.time.time_since_epoch().count());
   write.number("damaged", event.damaged);
+  if (event.slots) absl::StrAppend(&line, R"(,"slots":)", *event.slots);
   return seal_line(std::move(line));
 }
 

@@ -20,6 +20,7 @@ inline constexpr std::string_view kRecordStart = R"({"event":"job")";
 struct RunBegan {
   WallTime time{};
   std::uint64_t damaged = 0;  ///< Lines before this one that the run found damaged.
+  std::optional<std::uint32_t> slots{};
 };
 struct TotalKnown {
   std::uint64_t jobs = 0;

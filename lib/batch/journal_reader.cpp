@@ -75,7 +75,7 @@ class JournalScanner {
   }
 
   void take(const RunBegan& line) {
-    scan_.runs.push_back({.start = line.time});
+    scan_.runs.push_back({.start = line.time, .slots = line.slots});
     scan_.damaged_before = line.damaged;
   }
   void take(const TotalKnown& line) { current_run().total = line.jobs; }
@@ -111,6 +111,15 @@ JournalScan scan_journal(int fd, const std::string& path,
     scanner.feed({buffer.data(), static_cast<std::size_t>(size)});
   }
   return scanner.finish();
+}
+
+std::optional<std::uint32_t> first_slots(const std::string& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return std::nullopt;
+  for (const RunRecord& run : scan_journal(file.get(), path, {}).runs) {
+    if (run.slots) return run.slots;
+  }
+  return std::nullopt;
 }
 
 Journal read_journal(const std::string& path) {

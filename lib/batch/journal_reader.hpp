@@ -39,6 +39,9 @@ struct JournalScan {
 JournalScan scan_journal(int fd, const std::string& path,
                          const std::function<void(Record&&)>& visit);
 
+/// How many slots the earliest run in this journal had, if there is one.
+[[nodiscard]] std::optional<std::uint32_t> first_slots(const std::string& path);
+
 /// The latest word on each job. A record replaces those with its id, and those with its claim:
 /// once another job has started to write the same files, they are no longer the first one's.
 template <class Entry>

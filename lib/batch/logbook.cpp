@@ -102,7 +102,7 @@ void Logbook::begin() {
       ::ftruncate(journal_.get(), 0) != 0) {
     throw_cannot("replace", options_.journal);
   }
-  append(RunBegan{wall_now(), scan_.damaged});
+  append(RunBegan{wall_now(), scan_.damaged, options_.slots});
 }
 
 void Logbook::write_total(std::uint64_t jobs) { append(TotalKnown{jobs}); }

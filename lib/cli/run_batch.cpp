@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <weft/batch/place.hpp>
 
+#include "batch/journal_reader.hpp"
 #include "batch/machine.hpp"
 #include "batch/slurm/granted.hpp"
 #include "cli/command_jobs.hpp"
@@ -66,7 +67,15 @@ batch::Summary run_jobs(const Settings& settings, batch::Options options) {
     return batch::run(graph, options);
   }
   hint_if_input_is_typed(settings);
-  return batch::run(*command_jobs(settings), options);
+  if (!settings.fill_command_line || options.resume == batch::Resume::kNo ||
+      options.resume == batch::Resume::kFresh) {
+    return batch::run(*command_jobs(settings), options);
+  }
+  // -X and -m share their last values among the slots. Shared in another way, they would be other
+  // jobs, and run again.
+  Settings as_at_first = settings;
+  as_at_first.run.slots = batch::first_slots(options.journal).value_or(settings.run.slots);
+  return batch::run(*command_jobs(as_at_first), options);
 }
 
 void report_failures(const batch::Summary& summary, const Settings& settings) {

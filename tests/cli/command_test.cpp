@@ -92,6 +92,15 @@ TEST_F(Command, ResumingKnowsJobsByTheirValues) {
       "a\nb\nc\na\n");
 }
 
+TEST_F(Command, FilledCommandLinesResumeWhateverTheNumberOfSlots) {
+  EXPECT_EQ(sandbox_
+                .run(R"(touch a b
+    weft -j2 -kX --joblog l ls ::: a b c d; touch c d
+    weft -j3 -kX --joblog l --resume-failed ls ::: a b c d)")
+                .out,
+            "a\nb\nc\nd\n");
+}
+
 TEST_F(Command, OtherPlaceholderSpellingsAreOtherJobs) {
   EXPECT_EQ(sandbox_.out(R"(
     weft --header : --joblog l echo {a} ::: a 1 ::: b 2

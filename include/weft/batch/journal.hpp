@@ -16,6 +16,7 @@ struct RunRecord {
   std::optional<WallTime> end{};         ///< Nothing if it is still going, or was killed.
   std::optional<std::uint64_t> total{};  ///< How many jobs the batch has, if that became known.
   bool complete = false;                 ///< It reached the end of the batch, failures or not.
+  std::optional<std::uint32_t> slots{};  ///< Its `Options::slots`.
 };
 
 struct Journal {
