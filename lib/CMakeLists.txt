@@ -11,8 +11,7 @@ target_include_directories(weft
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft
   PUBLIC Threads::Threads TBB::tbb
-  PRIVATE TBB::tbbmalloc absl::flat_hash_map absl::flat_hash_set absl::inlined_vector
-          absl::strings absl::str_format)
+  PRIVATE TBB::tbbmalloc absl::flat_hash_set absl::inlined_vector absl::strings absl::str_format)
 
 add_subdirectory(sched)
 add_subdirectory(task)

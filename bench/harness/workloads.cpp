@@ -124,7 +124,7 @@ const std::vector<Workload>& workloads() {
        .size = 300,
        .round = whole,
        .target = Target{"", 1},
-       .repetitions = kFewRepetitions,
+       .repetitions = 11,  // The machine's own delay in waking a processor drifts.
        .one_round = true,
        .tail_name = "wake_p99",
        .implementation = "wake"},

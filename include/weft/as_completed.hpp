@@ -54,7 +54,7 @@ class [[nodiscard]] AsCompleted {
 
   /// The next future that is done; empty once as many calls have begun as there are futures.
   ///
-  /// Cancellation: leaves the futures alone. As in asyncio, the call still counts.
+  /// Cancellation: leaves the futures alone, and the call does not count.
   /// Throws: TimeoutError, once for each future that was pending at the timeout.
   Coro<std::optional<F>> next() const {
     return detail::with_future_type<F>(detail::next_completion(order_));

@@ -52,7 +52,7 @@ Coro<RaceResult<ValueOf<As>...>> race_each(std::tuple<As...> entrants) {
   const Enter start = [&entrants](Referee& referee, std::size_t position) {
     return std::apply([&](As&... each) { return enter_nth(referee, position, each...); }, entrants);
   };
-  const Arrival winner = co_await propagate(first_success(start, sizeof...(As)));
+  const Arrival winner = co_await LastAct<Coro<Arrival>>(first_success(start, sizeof...(As)));
   co_return read_winner<ValueOf<As>...>(winner, std::index_sequence_for<As...>());
 }
 
@@ -61,7 +61,7 @@ Coro<T> race_all(Entrants entrants) {
   const Enter start = [&entrants](Referee& referee, std::size_t position) {
     return enter(entrants[position], referee, position);
   };
-  const Arrival winner = co_await propagate(first_success(start, entrants.size()));
+  const Arrival winner = co_await LastAct<Coro<Arrival>>(first_success(start, entrants.size()));
   co_return static_cast<T>(value_or_void<T>(winner.future));
 }
 

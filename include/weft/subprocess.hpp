@@ -65,8 +65,8 @@ class Subprocess {
     return *this;
   }
 
-  /// Closes the pipes. A child that is still running is killed, with all that descends from it, and
-  /// this blocks while the child dies.
+  /// Closes the pipes. A child that is still running is killed, with its children, theirs and so
+  /// on, and this blocks while the child dies.
   ~Subprocess();
 
   /// The pipes that were asked for. The others are closed streams.

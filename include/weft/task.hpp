@@ -38,9 +38,9 @@ class TaskHandle : public Base {
 
 /// A future that drives a coroutine. The task runs to its end whether or not a handle is kept.
 ///
-/// `cancel` returns true exactly when it records the request before the task completes. The
-/// request goes to the future that the task awaits, is raised at its next suspension, or ends it
-/// cancelled.
+/// `cancel` returns true exactly when it records the request before the task completes, or has
+/// taken from a queue, a lock or a stream what it will end with. The request goes to the future
+/// that the task awaits, is raised at its next suspension, or ends it cancelled.
 template <class T = void>
 class Task : public detail::TaskHandle<Future<T>> {
  public:

@@ -58,7 +58,6 @@ class TaskGroup : public detail::Pinned {
   detail::SpinLock lock_;  // For all below. It is never held across a cancel.
   bool exiting_ = false;
   bool aborting_ = false;
-  bool cancelled_parent_ = false;
   bool parent_waits_ = false;
   std::size_t unfinished_ = 0;  // The block cannot end, nor the group go, until it is zero.
   Member* oldest_ = nullptr;

@@ -1,20 +1,36 @@
 #pragma once
 
 #include <utility>
-#include <weft/task.hpp>
+#include <weft/detail/compose/entrant.hpp>
 
 namespace weft {
 namespace detail {
 
 template <class A>
-class UncancellableOperation final : public FutureOperation<ValueOf<A>> {
+class UncancellableOperation final : public FutureWait {
  public:
+  using Value = ValueOf<A>;
+
   explicit UncancellableOperation(Wrapped<UncancellableOperation, A>&& wrapped)
-      : FutureOperation<ValueOf<A>>(ensure_future(std::forward<A>(wrapped.awaitable))) {}
+      : awaitable_(own(std::forward<A>(wrapped.awaitable))) {}
+
+  bool start(Resumer next) {
+    referee_.open(sealable_task(next), Referee::Gifts::kFree);
+    use_future(enter(awaitable_, referee_, 0).into_state());
+    return FutureWait::start(next);
+  }
 
   [[nodiscard]] FutureState* cancel_target() const noexcept override { return nullptr; }
 
-  Failure take_failure() noexcept { return this->take_failure_sparing_what_was_taken(); }
+  Failure take_failure() noexcept {
+    static_cast<void>(referee_.spare_taker(failure));
+    return FutureWait::take_failure();
+  }
+  Value take_value() { return read<Value>(); }
+
+ private:
+  Owned<A> awaitable_;
+  Referee referee_;
 };
 
 }  // namespace detail
@@ -23,7 +39,8 @@ class UncancellableOperation final : public FutureOperation<ValueOf<A>> {
 /// caller's locals.
 ///
 /// Cancellation: does not reach `awaitable`, and is raised, in place of its result, when it has
-/// ended; if it has taken from a queue, a lock, a semaphore or a stream, at the next suspension.
+/// ended. If that is only to take from a queue, a lock, a semaphore or a stream, it either takes
+/// nothing, or gives what it took and the cancel is raised at the next suspension.
 template <class A>
 [[nodiscard]] auto uncancellable(A&& awaitable) {
   return detail::wrap<detail::UncancellableOperation>(std::forward<A>(awaitable));

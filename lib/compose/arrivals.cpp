@@ -48,7 +48,8 @@ class Arrivals::Turn final : public FutureOperation<void> {
 
   void list_awaited(FutureList& awaited) const override {
     const std::lock_guard guard(arrivals_.lock_);
-    if (arrivals_.closed_ || arrivals_.expires_ || arrivals_.pending_.size() != 1) return;
+    if (arrivals_.closed_ || arrivals_.expires_ || !arrivals_.arrived_.empty()) return;
+    if (arrivals_.pending_.size() != 1) return;
     awaited.push_back(Ref<FutureState>::share(&arrivals_.pending_.front().arrival.future.state()));
   }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <weft/as_completed.hpp>
+#include <weft/settle.hpp>
 
 #include "compose/arrivals.hpp"
 
@@ -9,7 +10,7 @@ namespace weft::detail {
 
 struct CompletionOrder {
   std::shared_ptr<Arrivals> arrivals = std::make_shared<Arrivals>();
-  std::atomic<std::ptrdiff_t> unclaimed{0};
+  std::atomic<std::size_t> unclaimed{0};
 };
 
 std::shared_ptr<CompletionOrder> watch_completions(const Starter& start, std::size_t count,
@@ -17,7 +18,8 @@ std::shared_ptr<CompletionOrder> watch_completions(const Starter& start, std::si
   static_cast<void>(current_scheduler("as_completed"));
   auto order = std::make_shared<CompletionOrder>();
   Arrivals& arrivals = *order->arrivals;
-  absl::flat_hash_set<const FutureState*> seen;
+  absl::flat_hash_set<const FutureState*> seen(borrowed ? 2 * count
+                                                        : 0);  // Growing must not throw.
   try {
     for (std::size_t position = 0; position < count; ++position) {
       const bool is_new = arrivals.watch(position, [&] {
@@ -36,9 +38,14 @@ std::shared_ptr<CompletionOrder> watch_completions(const Starter& start, std::si
 
 Coro<AnyFuture> next_completion(std::shared_ptr<CompletionOrder> order) {
   if (!order) refuse_empty_future();
-  if (order->unclaimed-- <= 0) co_return AnyFuture();
-  Arrival arrival = co_await propagate(order->arrivals->next());
-  co_return std::move(arrival.future);
+  for (std::size_t left = order->unclaimed;;) {
+    if (left == 0) co_return AnyFuture();
+    if (order->unclaimed.compare_exchange_weak(left, left - 1)) break;
+  }
+  Outcome<Arrival> arrival = co_await settle(order->arrivals->next());
+  if (arrival.cancelled()) ++order->unclaimed;
+  co_await fail(arrival.failure());
+  co_return std::move(arrival.value().future);
 }
 
 }  // namespace weft::detail

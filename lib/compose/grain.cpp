@@ -15,13 +15,14 @@ constexpr auto kLongestPiece = 64us;
 constexpr auto kLeastElapsed = 200ns;
 
 /// However cheap the items so far, later ones may not be.
-constexpr std::uint64_t kFewestPiecesPerWorker = 8;
+std::uint64_t fewest_pieces() noexcept {
+  constexpr std::uint64_t kPerThief = 8;
+  return kPerThief * std::max(1U, thread_state.scheduler->workers() - 1);
+}
 
 }  // namespace
 
-Grain::Grain(std::uint64_t items) noexcept
-    : largest_(
-          std::bit_ceil(items / (kFewestPiecesPerWorker * thread_state.scheduler->workers()))) {}
+Grain::Grain(std::uint64_t items) noexcept : largest_(std::bit_ceil(items / fewest_pieces())) {}
 
 void Grain::learn(std::uint64_t items, TimePoint start) noexcept {
   const auto elapsed = TimePoint::clock::now() - start;

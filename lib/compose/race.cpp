@@ -1,5 +1,6 @@
 #include <stdexcept>
 #include <vector>
+#include <weft/detail/task/whole_task.hpp>
 #include <weft/race.hpp>
 #include <weft/settle.hpp>
 
@@ -14,22 +15,22 @@ Coro<Arrival> find_winner(Arrivals& arrivals, Referee& referee, const Enter& sta
     arrivals.watch(position, [&] {
       AnyFuture entrant = start(referee, position);
       const FutureState& state = entrant.state();
-      if (state.published() && !state.slot().failure) referee.award(state);
+      if (state.published() && !state.slot().failure) referee.bar_takers();
       return entrant;
     });
   }
   std::vector<std::exception_ptr> errors;
-  Arrival best;
   while (errors.size() < count) {
     Arrival arrival = co_await propagate(arrivals.next());
     FutureState& state = arrival.future.state();
-    if (const Failure& failure = state.retrieve_failure()) {
-      errors.push_back(failure.exception());
-    } else if (!best.future || referee.award(state)) {
-      best = std::move(arrival);
+    const Failure& failure = state.retrieve_failure();
+    // The one that was let take decides, even by failing: the others have been turned away.
+    if (referee.has_let_take(state)) {
+      co_await fail(failure);
+      co_return arrival;
     }
-    // Otherwise the winner is still to arrive, or to fail in taking what it was promised.
-    if (best.future && referee.award(best.future.state())) co_return best;
+    if (!failure && referee.bar_takers()) co_return arrival;
+    if (failure) errors.push_back(failure.exception());
   }
   co_await fail(Failure::of(ExceptionGroup(std::move(errors))));
   co_return Arrival();
@@ -37,29 +38,20 @@ Coro<Arrival> find_winner(Arrivals& arrivals, Referee& referee, const Enter& sta
 
 }  // namespace
 
-void Entrant::before_publication() noexcept {
-  if (slot().failure) {
-    const FutureState* self = this;
-    referee_.winner.compare_exchange_strong(self, nullptr, kRelaxed);
-  } else if (referee_.award(*this) && sealed()) {
-    referee_.taker = {AnyFuture(Ref<FutureState>::share(this)), position_};
-  }
-}
-
 Coro<Arrival> first_success(const Enter& start, std::size_t count) {
   if (count == 0) throw std::invalid_argument("weft: race needs at least one awaitable");
   const auto arrivals = std::make_shared<Arrivals>();
   Referee referee;
+  TaskState* const whole = co_await WholeTask();
+  referee.open(whole, Referee::Gifts::kRuled);
   Failure cause;
   Coro<> wind_down = arrivals->wind_down(cause, /*tolerated=*/true);
   Outcome<Arrival> winner = co_await settle(find_winner(*arrivals, referee, start, count));
   cause = winner.failure();
   const Outcome<> end = co_await settle(std::move(wind_down));
-  if (referee.taker.future) {
-    if (end.cancelled()) renew_cancel(running_task(), end.failure());
-    co_return std::move(referee.taker);
-  }
-  co_await propagate(end);
+  cause = end.failure();
+  if (Arrival taker = referee.spare_taker(cause); taker.future) co_return taker;
+  co_await fail(cause);
   co_return std::move(winner).value();
 }
 

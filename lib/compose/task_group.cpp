@@ -117,7 +117,6 @@ void TaskGroup::on_done(Member& member) noexcept {
   if (!failed) {
     delete &member;
   } else if (abort()) {
-    cancelled_parent_ = true;
     parent_.request();
   }
   count_out();
@@ -179,7 +178,7 @@ Coro<> TaskGroup::run(Coro<> body) {
     if (wait.cancelled() && abort()) result = wait.failure();
   }
 
-  if (cancelled_parent_) static_cast<void>(parent_.withdraw());
+  static_cast<void>(parent_.withdraw());
   if (failed_ != nullptr || result.is_error()) {
     result = combine_errors(result);
     detail::renew_cancel(parent_.task());

@@ -44,7 +44,7 @@ bool ends_the_wait(const AnyFuture& done, ReturnWhen when) {
 }  // namespace
 
 std::vector<std::size_t> first_mentions(const std::vector<AnyFuture>& futures) {
-  absl::flat_hash_set<const FutureState*> seen(futures.size());
+  absl::flat_hash_set<const FutureState*> seen(2 * futures.size());  // Growing must not throw.
   std::vector<std::size_t> positions;
   for (std::size_t i = 0; i < futures.size(); ++i) {
     if (seen.insert(&futures[i].state()).second) positions.push_back(i);

@@ -1,12 +1,12 @@
 #include "debug/trace_store.hpp"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <map>
 #include <ostream>
+#include <unordered_map>
 
 #include "debug/quote.hpp"
 
@@ -99,7 +99,7 @@ void TraceStore::write(std::ostream& out) const {
 
   ChromeWriter writer(out, start_);
   for (const auto& [thread, name] : rows) writer.row(thread, name);
-  absl::flat_hash_map<const void*, PlacedEvent> wakes;
+  std::unordered_map<const void*, PlacedEvent> wakes;
   for (const auto [event, thread] : timeline) {
     if (event->name.empty()) {
       wakes[event->job] = {event, thread};

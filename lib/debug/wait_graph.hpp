@@ -1,10 +1,9 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 #include <weft/detail/task/task_state.hpp>
 #include <weft/dump.hpp>
@@ -74,9 +73,9 @@ class WaitGraph {
 
   std::size_t task_count_;
   std::vector<Entry> nodes_;
-  absl::flat_hash_map<const FutureState*, Node> futures_;
-  absl::flat_hash_map<const void*, Node> objects_;
-  absl::flat_hash_map<Identity, Node> holders_;
+  std::unordered_map<const FutureState*, Node> futures_;
+  std::unordered_map<const void*, Node> objects_;
+  std::unordered_map<Identity, Node> holders_;
 };
 
 }  // namespace weft::detail

@@ -50,18 +50,24 @@ bool is_pipe_or_terminal(int descriptor) {
 }
 
 /// The flag belongs to the open file, which others may share: a shell, or this program's stdout.
-/// They would fail with EAGAIN, so the descriptor first gets an open file of its own.
-void make_non_blocking(int descriptor) {
+/// They would fail with EAGAIN, so the descriptor first gets an open file of its own. Gives the
+/// former one, which may hold a lock.
+Descriptor make_non_blocking(int descriptor) {
   const int flags = checked(fcntl(descriptor, F_GETFL), "weft: a Stream needs an open descriptor");
-  if ((flags & O_NONBLOCK) != 0) return;
+  if ((flags & O_NONBLOCK) != 0) return {};
+  Descriptor former;
   if (is_pipe_or_terminal(descriptor)) {
     const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
     const Descriptor own(
         open(path.c_str(), (flags & O_ACCMODE) | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
     const int on_exec = fcntl(descriptor, F_GETFD) == FD_CLOEXEC ? O_CLOEXEC : 0;
-    if (own) checked(dup3(own.get(), descriptor, on_exec), "dup3");
+    if (own) {
+      former = Descriptor(checked(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "fcntl"));
+      checked(dup3(own.get(), descriptor, on_exec), "dup3");
+    }
   }
   checked(fcntl(descriptor, F_SETFL, flags | O_NONBLOCK), "fcntl");
+  return former;
 }
 
 /// Not inlined, since a coroutine might keep errno's address when it moves to another thread.
@@ -89,7 +95,7 @@ Channel::Channel(Descriptor descriptor)
   socklen_t size = sizeof type;
   is_socket_ = getsockopt(number_, SOL_SOCKET, SO_TYPE, &type, &size) == 0;
   if (!is_socket_) {
-    make_non_blocking(number_);
+    former_file_ = make_non_blocking(number_);
   } else if (type != SOCK_STREAM) {
     throw std::system_error(EPROTOTYPE, std::generic_category(),
                             "weft: a Stream would cut this socket's messages short");
@@ -208,6 +214,7 @@ void Channel::leave() noexcept {
     detach(direction, std::exchange(side(direction).attachment, {}));
   }
   descriptor_.close();
+  former_file_.close();
 }
 
 }  // namespace weft::detail

@@ -74,6 +74,7 @@ class Channel : public Pinned {
   [[nodiscard]] ssize_t try_send(std::string_view bytes) const noexcept;
 
   Descriptor descriptor_;
+  Descriptor former_file_;
   const int number_;
   bool is_socket_ = false;
   bool drained_ = false;  // No input is left that an edge will not announce.

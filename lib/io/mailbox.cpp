@@ -93,7 +93,7 @@ Coro<> Mailbox::serve() {
   }
   if (!cancellation) co_return;
   if (!succeeded_) co_await fail(cancellation);
-  renew_cancel(task, cancellation);
+  put_cancel_off(task, cancellation);
 }
 
 }  // namespace weft::detail

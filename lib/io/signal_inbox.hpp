@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <span>
 #include <weft/coro.hpp>
 
@@ -28,6 +29,7 @@ class SignalInbox : public Pinned {
 
   PipeEnds pipe_;
   SignalRoute* route_;
+  mutable std::mutex readers_mutex_;
 };
 
 }  // namespace weft::detail

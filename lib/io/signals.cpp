@@ -1,4 +1,5 @@
 #include <pthread.h>
+#include <sys/ioctl.h>
 
 #include <array>
 #include <atomic>
@@ -6,6 +7,7 @@
 #include <mutex>
 #include <string>
 #include <thread>
+#include <weft/detail/task/whole_task.hpp>
 #include <weft/propagate.hpp>
 #include <weft/readiness.hpp>
 #include <weft/signals.hpp>
@@ -142,11 +144,19 @@ void SignalInbox::unsubscribe() noexcept {
 }
 
 Coro<int> SignalInbox::next() const {
-  unsigned char number = 0;
-  while (read(pipe_.reading.get(), &number, 1) != 1) {
+  TaskState* const task = co_await WholeTask();
+  for (;;) {
+    std::unique_lock lock(readers_mutex_);
+    int waiting = 0;
+    if (ioctl(pipe_.reading.get(), FIONREAD, &waiting) == 0 && waiting > 0) {
+      co_await seal(task);  // It never suspends.
+      unsigned char number = 0;
+      checked(read(pipe_.reading.get(), &number, 1), "read");
+      co_return number;
+    }
+    lock.unlock();
     co_await propagate(readable(pipe_.reading.get()));
   }
-  co_return number;
 }
 
 }  // namespace detail

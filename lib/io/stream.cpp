@@ -3,13 +3,13 @@
 
 #include <array>
 #include <stdexcept>
+#include <weft/detail/task/whole_task.hpp>
 #include <weft/propagate.hpp>
 #include <weft/sleep.hpp>
 #include <weft/stream.hpp>
 
 #include "io/pipe.hpp"
 #include "io/stream_state.hpp"
-#include "io/whole_task.hpp"
 
 namespace weft {
 namespace detail {

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <mutex>
 #include <thread>
+#include <weft/detail/task/whole_task.hpp>
 #include <weft/gather.hpp>
 #include <weft/propagate.hpp>
 #include <weft/readiness.hpp>
@@ -12,7 +13,6 @@
 #include "io/process_tree.hpp"
 #include "io/spawn.hpp"
 #include "io/stream_state.hpp"
-#include "io/whole_task.hpp"
 #include "sched/system_call.hpp"
 
 namespace weft {
@@ -57,6 +57,7 @@ class ChildProcess : public Pinned {
     // The signal fails once the child is reaped, when its number may be another process's.
     if (syscall(SYS_pidfd_send_signal, pidfd.get(), SIGSTOP, nullptr, 0) == 0) {
       kill_descendants(pid);
+      ::kill(-pid, SIGKILL);  // Its process group, if it leads one.
     }
     return signal(SIGKILL);
   }

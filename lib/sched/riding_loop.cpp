@@ -80,6 +80,8 @@ void RidingLoop::stop() noexcept {
 
 bool RidingLoop::stop_if_resting() noexcept {
   if (!queue_.stop_resting()) return false;
+  // The callbacks that it destroys may own the Loop, whose destructor must not wait here.
+  const SchedulerScope scope(*this, nullptr, &queue_);
   stop();
   return true;
 }

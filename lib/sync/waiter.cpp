@@ -21,8 +21,9 @@ bool Waiter::wait_or_fail(Monitor& monitor, Verdict verdict) noexcept {
   return suspend(detour);
 }
 
-bool Waiter::seal_task() noexcept {
-  if (TaskState* const task = failure ? nullptr : sealable_task(next_)) failure = task->seal();
+bool Waiter::seal_task(Effect effect) noexcept {
+  if (TaskState* const task = failure ? nullptr : sealable_task(next_))
+    failure = task->seal(effect);
   return !failure;
 }
 

@@ -15,10 +15,8 @@ bool AnyFuture::cancel(std::string_view message) const {
   detail::FutureState& shared = state();
   if (shared.cancel(detail::Failure::cancellation(message))) return true;
   // A task refuses from a few instructions before it is done. Whoever is refused sees it done.
-  // The exception is code that runs in those instructions, such as an item's move.
-  const detail::Strand* const caller = detail::running.strand;
-  const bool ending = caller != nullptr && caller->task != nullptr && caller->task->sealed();
-  if (shared.as_task() != nullptr && !ending) {
+  // A sealed one refuses earlier, and may have the user's destructors still to run.
+  if (detail::TaskState* const task = shared.as_task(); task != nullptr && !task->word().sealed()) {
     for (unsigned round = 0; !shared.done(); ++round) detail::back_off(round);
   }
   return false;

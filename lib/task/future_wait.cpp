@@ -27,12 +27,4 @@ Failure FutureWait::take_interruption() noexcept {
   return own ? future_->slot().failure : std::move(failure);
 }
 
-Failure FutureWait::take_failure_sparing_what_was_taken() noexcept {
-  const TaskState* const task = future_->published() ? future_->as_task() : nullptr;
-  if (failure.is_cancellation() && task != nullptr && task->sealed() && !task->slot().failure) {
-    renew_cancel(running_task(), std::exchange(failure, {}));
-  }
-  return take_failure();
-}
-
 }  // namespace weft::detail

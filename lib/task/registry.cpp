@@ -38,14 +38,14 @@ bool Registry::add_rider(Scheduler& loop) {
   std::list<SchedulerRef> entry{loop.share()};
   const std::lock_guard guard(mutex_);
   if (closed_) return false;
-  places_of_riders_.emplace(&loop, entry.begin());
+  registry_of(loop).place_among_riders_ = entry.begin();
   riders_.splice(riders_.end(), entry);
   return true;
 }
 
 void Registry::remove_rider(Scheduler& loop) noexcept {
   const std::lock_guard guard(mutex_);
-  if (const auto place = places_of_riders_.extract(&loop)) riders_.erase(place.mapped());
+  if (const auto& place = registry_of(loop).place_among_riders_) riders_.erase(*place);
 }
 
 EssentialVector<SchedulerRef> Registry::riders() {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 #include <weft/detail/sched/spin_lock.hpp>
 #include <weft/executor.hpp>
@@ -84,10 +83,11 @@ class Registry final : public Scheduler::Tenant {
   const unsigned shard_count_;
   std::vector<TaskShard> shards_;
 
+  std::optional<std::list<SchedulerRef>::iterator> place_among_riders_;  // Under the host's mutex.
+
   std::mutex mutex_;  // For what follows. Taken before any shard's lock.
   bool closed_ = false;
   std::list<SchedulerRef> riders_;
-  absl::flat_hash_map<Scheduler*, std::list<SchedulerRef>::iterator> places_of_riders_;
   std::shared_ptr<const Handler> handler_;
 };
 

@@ -71,10 +71,9 @@ Failure TaskState::take_due_cancel() noexcept {
   return {};
 }
 
-Failure TaskState::seal() noexcept {
-  sealed_ = true;
-  if (word_.close()) return take_reason();
-  return reserve_reader() ? Failure() : Failure::cancellation();
+Failure TaskState::seal(Effect effect) noexcept {
+  if (word_.seal()) return take_reason();
+  return role_ != Role::kEntrant || reserve(effect) ? Failure() : Failure::cancellation();
 }
 
 TaskState* sealable_task(const Resumer& next) noexcept {
@@ -100,6 +99,7 @@ void TaskState::store_reason(const Failure& reason) noexcept {
 }
 
 Failure TaskState::take_reason() noexcept {
+  cancel_put_off = false;
   const std::uintptr_t bits = reason_.load(kRelaxed) == 0 ? 0 : reason_.exchange(0, kAcquire);
   return bits != 0 ? Failure::adopt(bits) : Failure::cancellation();
 }

@@ -139,7 +139,7 @@ void TaskState::finish() noexcept {
   if (context_) context_ = {};
   Failure& failure = slot().failure;
   // As in asyncio, a pending cancel overrides a value, but not an error.
-  if (!sealed_ && word_.close() && !failure) failure = take_reason();
+  if (word_.close() && !failure) failure = take_reason();
   claim_uncontested(failure.is_cancellation() ? Claim::kCancelled : Claim::kFinished);
   if (role_ != Role::kPlain) before_publication();
   publish_through(kDeliver);

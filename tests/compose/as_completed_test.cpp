@@ -26,6 +26,20 @@ TEST_P(Completions, GiveEachFutureOnceAsItFinishes) {
   });
 }
 
+TEST_P(Completions, LoseNoFutureToAStepThatIsCancelled) {
+  run([]() -> Coro<> {
+    const Promise<int> promise;
+    const std::array futures{promise.get_future()};
+    const auto order = as_completed(futures);
+    const Task<std::optional<Future<int>>> step = create_task(order.next(), {.eager_start = true});
+    step.cancel();
+    static_cast<void>(co_await settle(step));
+    promise.set_result(1);
+    const auto done = co_await order.next();
+    EXPECT_EQ(done, futures[0]);
+  });
+}
+
 TEST_P(Completions, GiveAFailureAsAFuture) {
   run([]() -> Coro<> {
     const auto order = as_completed(std::array{fail_with("x")});

@@ -48,6 +48,14 @@ TEST_P(Signals, StayInTheSetWhenAWaitIsCancelled) {
   });
 }
 
+TEST_P(Signals, AreTakenOnlyByTheWinnerOfARace) {
+  const SignalSet signals{SIGUSR1, SIGUSR2};
+  raise_here(SIGUSR1);
+  raise_here(SIGUSR2);
+  EXPECT_EQ(run(race(signals.next(), signals.next())), SIGUSR1);
+  EXPECT_EQ(run(signals.next()), SIGUSR2);
+}
+
 TEST(SignalSet, RestoresTheEarlierActionWhenTheLastOneGoes) {
   const auto original = std::signal(SIGUSR1, SIG_IGN);
   {

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <pty.h>
+#include <sys/file.h>
 
 #include <csignal>
 #include <cstring>
@@ -312,6 +313,17 @@ TEST(Stream, LeavesTheDuplicatesOfAPipeOrATerminalBlocking) {
   int terminal = -1;
   ASSERT_EQ(openpty(&master, &terminal, nullptr, nullptr, nullptr), 0);
   expect_duplicate_to_stay_blocking(Descriptor(terminal), Descriptor(master));
+}
+
+TEST(Stream, KeepsTheLockOnItsFile) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const Descriptor other(ends[1]);
+  ASSERT_EQ(flock(ends[0], LOCK_EX), 0);
+  const Stream stream{Descriptor(ends[0])};
+  EXPECT_EQ(flock(other.get(), LOCK_EX | LOCK_NB), -1);
+  stream.close();
+  EXPECT_EQ(flock(other.get(), LOCK_EX | LOCK_NB), 0);
 }
 
 TEST(Stream, RefusesWhatIsNotAnOpenByteStream) {

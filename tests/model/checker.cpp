@@ -14,6 +14,12 @@
 #undef memory_order_acq_rel
 #undef memory_order_seq_cst
 
+// Relacy replaces new and delete with inline functions, and predates sized deletion. So that every
+// file pairs them rightly, this one must emit them, and add the sized form.
+[[gnu::used]] static void* (*const kEmittedNew)(std::size_t) = &operator new;
+[[gnu::used]] static void (*const kEmittedDelete)(void*) noexcept = &operator delete;
+void operator delete(void* block, std::size_t /*size*/) noexcept { operator delete(block); }
+
 namespace weft::model {
 namespace {
 

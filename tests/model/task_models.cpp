@@ -20,6 +20,7 @@ class Cancelling final : public Model {
     if (thread == 0) return take_turn();
     if (thread == 1) {
       first_turn_ended_.wait();
+      if (choose(8) == 0 && word_.seal_unless_cancelled()) sealed_ = true;
       if (end_wait()) take_turn();
       return;
     }
@@ -74,6 +75,10 @@ class Cancelling final : public Model {
   }
 
   void finish() {
+    if (choose(4) == 0) {
+      if (word_.seal()) take_cancel();
+      sealed_ = true;
+    }
     if (word_.close()) take_cancel();
     ++finishes_;
     release();
@@ -84,7 +89,7 @@ class Cancelling final : public Model {
   void cancel(Canceller& canceller) {
     switch (word_.request_cancel([&] { canceller.reason.write(1); })) {
       case TaskWord::OnRequest::kRefused:
-        require(finishes_ == 1, "only a task that has finished refuses");
+        require(finishes_ == 1 || sealed_, "only a task that is finished or sealed refuses");
         return;
       case TaskWord::OnRequest::kRecorded:
         ++accepted_;
@@ -147,6 +152,7 @@ class Cancelling final : public Model {
   Signal first_turn_ended_;
   unsigned accepted_ = 0;
   unsigned finishes_ = 0;
+  bool sealed_ = false;
   bool cancelled_ = false;
 };
 

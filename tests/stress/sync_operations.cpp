@@ -80,6 +80,18 @@ Coro<> run_a_pipeline(Turn& turn) {
   co_await gather(on_executor(turn.any_executor(), produce(queue, count)), consume(queue, count));
 }
 
+/// A cancel may come at any moment, and the item that the race has taken must still arrive.
+Coro<> select_an_item(Turn& turn) {
+  Queue<Token> left;
+  Queue<Token> right;
+  left.put_nowait(1);
+  right.put_nowait(2);
+  const Outcome<Token> winner =
+      co_await settle(race(left.get(), wait_for(right.get(), std::chrono::hours(1))));
+  require(winner.ok() || turn.disturbed, "a race of two full queues has a winner");
+  require(left.qsize() + right.qsize() == (winner.ok() ? 1 : 2), "only a winner takes an item");
+}
+
 Coro<> read_after(Event& event, const int& message) {
   co_await event.wait();
   require(message == 1, "an event publishes what came before it");
@@ -155,7 +167,7 @@ std::span<const Operation> sync_operations() {
   static constexpr Operation kAll[] = {
       {hold_the_lock, 2 * kCheap}, {hold_a_permit, 2 * kCheap}, {use_a_common_queue, kCheap},
       {run_a_pipeline, kDear},     {signal_an_event, kCheap},   {pass_a_condition, kDear},
-      {meet_at_a_barrier, kDear},
+      {meet_at_a_barrier, kDear},  {select_an_item, kDear},
   };
   return kAll;
 }

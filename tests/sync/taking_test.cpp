@@ -83,7 +83,7 @@ TEST_P(Taking, ALockThatLosesARaceIsNotHeld) {
   EXPECT_NE(first.locked(), second.locked());
 }
 
-TEST_P(Taking, AWinnerThatFailsToTakeLeavesTheRaceOpen) {
+TEST_P(Taking, APutThatMustFailLeavesTheRaceOpen) {
   Queue<int> closed;
   closed.shutdown();
   EXPECT_EQ(run(race(closed.put(1), sleep(1ms), closed.get())).index(), 1U);
@@ -116,6 +116,105 @@ TEST_P(Taking, ACancelComesAfterTheItemThatARaceHasTaken) {
 
 TEST_P(Taking, ACancelComesAfterTheItemThatUncancellableHasTaken) {
   run(expect_no_loss_through([](Queue<int>& queue) { return uncancellable(queue.get()); }));
+}
+
+template <class Make>
+Coro<> expect_cancel_to_end_a_loop_of(Make make) {
+  Queue<int> queue;
+  int rounds_after_cancel = 0;
+  const auto take_for_ever = [&]() -> Coro<> {
+    for (;; rounds_after_cancel += current_task().cancelling()) {
+      queue.put_nowait(1);
+      co_await make(queue);
+    }
+  };
+  const Task<> taker = begin_waiting(take_for_ever);
+  taker.cancel();
+  const Outcome<> end = co_await settle(taker);
+  EXPECT_TRUE(end.cancelled());
+  EXPECT_LE(rounds_after_cancel, 2);
+}
+
+TEST_P(Taking, ACancelIsPutOffOnlyOnce) {
+  run(expect_cancel_to_end_a_loop_of([](auto& queue) { return race(queue.get(), sleep(1h)); }));
+  run(expect_cancel_to_end_a_loop_of([](auto& queue) { return uncancellable(queue.get()); }));
+  run(expect_cancel_to_end_a_loop_of([](auto& queue) { return uncancellable(queue.put(1)); }));
+}
+
+/// Cancels the task of `make(queue)` at each moment after an item has come.
+template <class Make>
+Coro<> expect_task_to_have_or_leave_item(Make make) {
+  for (int round = 0; round < 240; ++round) {
+    Queue<int> queue;
+    const auto task = begin_waiting(make(queue));
+    queue.put_nowait(7);
+    for (int turns = round % 12; turns > 0; --turns) co_await yield_now();
+    const bool accepted = task.cancel();
+    const auto end = co_await settle(task);
+    EXPECT_EQ(end.cancelled(), accepted);
+    EXPECT_EQ(queue.qsize(), end.ok() ? 0U : 1U);
+  }
+}
+
+TEST_P(Taking, ATaskOfNestedCallsEndsWithTheItemOrLeavesIt) {
+  const auto racing = [](Queue<int>& queue) { return race(queue.get(), sleep(1h)); };
+  const auto firm = [](Queue<int>& queue) { return uncancellable(queue.get()); };
+  run(expect_task_to_have_or_leave_item(racing));
+  run(expect_task_to_have_or_leave_item(firm));
+  run(expect_task_to_have_or_leave_item([&](auto& queue) { return uncancellable(racing(queue)); }));
+  run(expect_task_to_have_or_leave_item(
+      [&](auto& queue) { return race(wait_for(racing(queue), 1h), sleep(1h)); }));
+  run(expect_no_loss_through([&](auto& queue) { return race(racing(queue), sleep(1h)); }));
+}
+
+TEST_P(Taking, RacesWithinARaceTakeOneItemInAll) {
+  for (int round = 0; round < 200; ++round) {
+    Queue<int> queue;
+    for (int i = 0; i < 3; ++i) queue.put_nowait(i);
+    EXPECT_EQ(run(race(race(queue.get(), queue.get()), queue.get())), 0);
+    EXPECT_EQ(queue.qsize(), 2U);
+  }
+}
+
+TEST_P(Taking, AnUncancellablePutIsMadeInSpiteOfACancel) {
+  Queue<int> queue;
+  const auto clean_up = [&]() -> Coro<> {
+    current_task().cancel();
+    co_await uncancellable(queue.put(1));
+  };
+  EXPECT_THROW(run(clean_up), CancelledError);
+  EXPECT_EQ(queue.qsize(), 1U);
+}
+
+TEST(TakingOnALoop, ATimeoutKeepsItsCancelToItself) {
+  Queue<int> queue;
+  const Loop loop({.virtual_time = true});
+  loop.call_later(2s, [&] { queue.put_nowait(7); });
+  const auto clean_up = [&]() -> Coro<int> {
+    current_task().cancel();
+    static_cast<void>(co_await settle(yield_now()));
+    const int item = co_await wait_for(uncancellable(queue.get()), 1s);
+    co_await sleep(1s);
+    co_return item;
+  };
+  EXPECT_EQ(loop.run(clean_up), 7);
+}
+
+TEST(TakingOnALoop, AFutureThatIsDoneFirstWinsARace) {
+  Loop().run([]() -> Coro<> {
+    const Promise<> promise;
+    Event event;
+    const auto later = [&]() -> Coro<int> {
+      co_await event.wait();
+      co_return 2;
+    };
+    const auto racing = begin_waiting(race(promise.get_future(), later));
+    co_await yield_now();
+    promise.set_result();
+    event.set();
+    const auto winner = co_await racing;
+    EXPECT_EQ(winner.index(), 0U);
+  });
 }
 
 }  // namespace

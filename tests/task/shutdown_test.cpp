@@ -129,6 +129,18 @@ TEST(PoolShutdown, EndsTheLoopsThatRideIt) {
   EXPECT_THROW(loop.run(at_once(1)), CancelledError);
 }
 
+TEST(PoolShutdown, EndsALoopThatItsOwnTimerOwns) {
+  std::weak_ptr<Loop> watched;
+  {
+    const Pool pool({.workers = 1});
+    const auto loop = std::make_shared<Loop>(pool);
+    watched = loop;
+    loop->call_later(1h, [loop] {});
+    pool.run(yield_now());  // By then the loop rests.
+  }
+  EXPECT_TRUE(watched.expired());
+}
+
 TEST(LoopShutdown, OnAWorkerLeavesTheTasksToFinishOnThePool) {
   Pool({.workers = 1}).run([]() -> Coro<> {
     Lingerer lingerer;

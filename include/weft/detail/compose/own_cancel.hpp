@@ -16,13 +16,14 @@ class OwnCancel {
 
   [[nodiscard]] TaskState& task() const noexcept { return task_; }
 
-  void request() const noexcept { task_.cancel(Failure::cancellation()); }
+  void request() noexcept { accepted_ = task_.cancel(Failure::cancellation()); }
 
-  /// For the task, as it leaves the block after a `request`. True if nobody else has cancelled it
-  /// since it entered.
+  /// For the task, as it leaves the block. True if a `request` was accepted, and nobody else has
+  /// cancelled the task since it entered.
   [[nodiscard]] bool withdraw() const noexcept {
     // On a pool the request can come while the task is running, and still be undelivered here.
-    return task_.word().uncancel(tick_for_tick() ? 0 : earlier_) <= earlier_;
+    const bool may_be_pending = !tick_for_tick() || task_.cancel_put_off;
+    return accepted_ && task_.word().uncancel(may_be_pending ? earlier_ : 0) <= earlier_;
   }
 
  private:
@@ -30,6 +31,7 @@ class OwnCancel {
 
   TaskState& task_;
   std::uint32_t earlier_;
+  bool accepted_ = false;
 };
 
 }  // namespace weft::detail

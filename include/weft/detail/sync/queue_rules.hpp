@@ -26,12 +26,12 @@ class [[nodiscard("this does nothing until it is awaited")]] QueueTransfer : Sid
   Verdict proceed(Section& section, Waiter& waiter) noexcept {
     const Verdict verdict = waiter.failure ? Verdict::kDone : attempt(section, waiter);
     if (verdict == Side::kBlocked) return QueueCounts::wait_again(this->peers(), waiter);
-    if (waiter.failure && waiter.was_woken() && !this->blocked()) this->peers().wake_one(section);
+    if (waiter.failure && waiter.was_woken() && this->possible()) this->peers().wake_one(section);
     return verdict;
   }
 
   Verdict attempt(Section& section, Waiter& waiter) noexcept {
-    if (!this->blocked() && !waiter.commit()) return Verdict::kDone;
+    if (this->possible() && !waiter.commit(Side::kEffect)) return Verdict::kDone;
     try {
       return this->transfer(section);
     } catch (...) {
@@ -45,12 +45,13 @@ template <class State>
 struct PutSide {
   using Value = void;
   static constexpr Verdict kBlocked = Verdict::kFull;
+  static constexpr Effect kEffect = Effect::kGive;
 
   PutSide(State& state, typename State::Item&& value) : queue(&state), item(std::move(value)) {}
 
   static const char* operation() noexcept { return "room in a Queue"; }
   [[nodiscard]] WaiterList& peers() const noexcept { return queue->putters; }
-  [[nodiscard]] bool blocked() const noexcept { return queue->full(); }
+  [[nodiscard]] bool possible() const noexcept { return !queue->full() && !queue->is_shut_down; }
   Verdict transfer(Section& section) { return queue->put(section, item); }
 
   State* queue;
@@ -61,12 +62,13 @@ template <class State>
 struct GetSide {
   using Value = typename State::Item;
   static constexpr Verdict kBlocked = Verdict::kEmpty;
+  static constexpr Effect kEffect = Effect::kTake;
 
   explicit GetSide(State& state) noexcept : queue(&state) {}
 
   static const char* operation() noexcept { return "an item of a Queue"; }
   [[nodiscard]] WaiterList& peers() const noexcept { return queue->getters; }
-  [[nodiscard]] bool blocked() const noexcept { return queue->empty(); }
+  [[nodiscard]] bool possible() const noexcept { return !queue->empty(); }
   Verdict transfer(Section& section) { return queue->get(section, item); }
   Value take() { return std::move(*item); }  // NOLINT(bugprone-unchecked-optional-access)
 

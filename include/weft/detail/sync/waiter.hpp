@@ -25,7 +25,9 @@ class Waiter : public Wait, Detour {
 
   /// Before the operation takes or gives something: seals the task if that is all it has left to
   /// do. False, with `failure` set, if the operation must give up instead.
-  bool commit() noexcept { return !next_.is_last_act() || seal_task(); }
+  bool commit(Effect effect = Effect::kTake) noexcept {
+    return !next_.is_last_act() || seal_task(effect);
+  }
 
  protected:
   Waiter() noexcept {}  // NOLINT(modernize-use-equals-default): only a wait fills the fields in.
@@ -54,7 +56,7 @@ class Waiter : public Wait, Detour {
   [[nodiscard]] Blocker blocker() const noexcept final;
   static Resumer on_resume(Detour& detour) noexcept;
   Verdict take_step() noexcept;
-  bool seal_task() noexcept;
+  bool seal_task(Effect effect) noexcept;
 
   Monitor* monitor_;
   WaiterList* list_;

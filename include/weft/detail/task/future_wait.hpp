@@ -48,9 +48,12 @@ class FutureWait : public Wait {
       : future_(future.get()), kept_(std::move(future)) {}
   ~FutureWait() = default;
 
-  /// `take_failure`, but if the future is a task that has taken something, a cancel of the waiter
-  /// is put off to its next suspension.
-  [[nodiscard]] Failure take_failure_sparing_what_was_taken() noexcept;
+  /// For a wait that learns its future only in `start`.
+  FutureWait() noexcept = default;
+  void use_future(Ref<FutureState> future) noexcept {
+    future_ = future.get();
+    kept_ = std::move(future);
+  }
 
   template <class T>
   T read() {
@@ -61,7 +64,7 @@ class FutureWait : public Wait {
   [[nodiscard]] bool enlist(TaskState& task) noexcept override;
   [[nodiscard]] Failure take_interruption() noexcept;
 
-  FutureState* future_;
+  FutureState* future_ = nullptr;
   Ref<FutureState> kept_;
 };
 

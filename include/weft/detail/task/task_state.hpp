@@ -18,6 +18,9 @@ struct TaskLink {
   TaskLink* newer;
 };
 
+/// What an operation does that cannot be undone: take an item, a permit or bytes, or give an item.
+enum class Effect : std::uint8_t { kTake, kGive };
+
 /// A future that is completed by running a coroutine.
 ///
 /// The task is its own job, and its own node in the list of the future that it awaits. It holds a
@@ -58,13 +61,17 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   [[nodiscard]] Failure take_due_cancel() noexcept;
   [[nodiscard]] bool cancelled_early() const noexcept { return cancelled_early_.load(kRelaxed); }
 
-  /// For the running task, which is about to take something, such as an item of a queue, and end
-  /// with it: refuses all later cancels, so that none replaces its value. If the value would be
-  /// dropped all the same, it gives the cancellation that the task must end with instead.
-  [[nodiscard]] Failure seal() noexcept;
+  /// For the running task, which is about to have an effect and end with its result: refuses all
+  /// later cancels, so that none replaces that. If the result would be dropped all the same, it
+  /// gives the cancellation that the task must end with instead.
+  [[nodiscard]] Failure seal(Effect effect = Effect::kTake) noexcept;
 
-  /// For the task itself, or once it is published.
-  [[nodiscard]] bool sealed() const noexcept { return sealed_; }
+  /// Any thread, for a task that will end with the result of one that is about to have an effect.
+  /// True if that result is now sure to get through.
+  [[nodiscard]] virtual bool reserve(Effect /*effect*/) noexcept {
+    return word_.seal_unless_cancelled();
+  }
+
   [[nodiscard]] bool is_gather_child() const noexcept { return role_ == Role::kGatherChild; }
 
   /// Counterpart of `word().pin()`.
@@ -80,8 +87,11 @@ class TaskState : public FutureState, public Listener, public TaskLink {
   [[nodiscard]] bool end_cancel(const Failure& reason, bool accepted) noexcept final;
   [[nodiscard]] TaskState* as_task() noexcept final { return this; }
 
+  /// For the running task: whether its pending cancel was put off to spare a result.
+  bool cancel_put_off = false;
+
  protected:
-  enum class Role : std::uint8_t { kPlain, kGatherChild, kRaceEntrant };
+  enum class Role : std::uint8_t { kPlain, kGatherChild, kEntrant };
 
   /// It starts with two references: its own, and one for the caller.
   TaskState(Scheduler& executor, const Ref<Bindings>& context, Role role = Role::kPlain) noexcept
@@ -107,9 +117,6 @@ class TaskState : public FutureState, public Listener, public TaskLink {
  private:
   friend TaskShard;
 
-  /// Asked by `seal`.
-  [[nodiscard]] virtual bool reserve_reader() noexcept { return true; }
-
   /// Called once the result is final, unless the role is kPlain.
   virtual void before_publication() noexcept {}
 
@@ -127,7 +134,6 @@ class TaskState : public FutureState, public Listener, public TaskLink {
 
   Role role_;
   bool parks_ = false;  // Whether the last turn ends in TaskWord::park.
-  bool sealed_ = false;
   Atomic<bool> cancelled_early_{false};
   ProcessGeneration generation_;
   std::uint16_t serial_ = 0;
@@ -176,8 +182,14 @@ class ChildTask final : public TaskState {
 /// The running task, if it goes on at `next` only to return what it has awaited; otherwise null.
 [[nodiscard]] TaskState* sealable_task(const Resumer& next) noexcept;
 
-/// For a running task in which an error or a value has displaced a cancel: has the cancel raised
-/// again at the next suspension, without counting it twice.
+/// For a running task in which an error has displaced a cancel: has the cancel raised again at the
+/// next suspension, without counting it twice.
 void renew_cancel(TaskState& task, const Failure& reason = Failure::cancellation()) noexcept;
+
+/// The same, where a result that must not be lost has displaced it.
+inline void put_cancel_off(TaskState& task, const Failure& reason) noexcept {
+  renew_cancel(task, reason);
+  task.cancel_put_off = true;
+}
 
 }  // namespace weft::detail

@@ -12,8 +12,9 @@ namespace weft::detail {
 ///    are, and may be read.
 /// 3. A turn cannot begin while there is a pin, nor, after a wait, before `park`. It then sets
 ///    kDeferred, and whoever removes the obstacle clears that and queues the task again.
-/// 4. A request is either forwarded under a pin or left as kCancelPending. `park`, `begin_turn` and
-///    `close` each look at that flag in the step that changes the state, so none is lost.
+/// 4. A request is either forwarded under a pin or left as kCancelPending. `park`, `begin_turn`,
+///    `seal` and `close` each look at that flag in the step that changes the state, so none is
+///    lost.
 class TaskWord {
  public:
   enum class [[nodiscard]] OnRequest : std::uint8_t { kRefused, kRecorded, kForward };
@@ -25,7 +26,7 @@ class TaskWord {
   /// the caller holds a pin, and owes the wait the request.
   template <class StoreReason>
   OnRequest request_cancel(StoreReason store_reason) noexcept {
-    for (Word word = word_.load(kRelaxed); (word & kClosed) == 0;) {
+    for (Word word = word_.load(kRelaxed); (word & (kClosed | kSealed)) == 0;) {
       const bool parked = (word & kParked) != 0;
       if (!parked) store_reason();
       const Word next = (parked ? word + kPin : word | kCancelPending) + kRequest;
@@ -80,10 +81,21 @@ class TaskWord {
     return (word_.fetch_and(~kCancelPending, kAcquire) & kCancelPending) != 0;
   }
 
-  /// Refuses all later requests. True if one is pending.
+  /// For the task, as it finishes: refuses all later requests. True if one is pending, and the task
+  /// has not been sealed.
   [[nodiscard]] bool close() noexcept {
-    return (word_.fetch_add(kClosed, kAcquire) & kCancelPending) != 0;
+    return (word_.fetch_add(kClosed, kAcquire) & (kCancelPending | kSealed)) == kCancelPending;
   }
+
+  /// For the running task: refuses all later requests ahead of its end. True if one is pending.
+  bool seal() noexcept { return (word_.fetch_or(kSealed, kAcquire) & kCancelPending) != 0; }
+
+  /// The same from any thread. False, with nothing changed, if there has been a request.
+  [[nodiscard]] bool seal_unless_cancelled() noexcept {
+    return update([](Word word) { return word < kRequest ? word | kSealed : word; }) < kRequest;
+  }
+
+  [[nodiscard]] bool sealed() const noexcept { return (word_.load(kRelaxed) & kSealed) != 0; }
 
   /// Withdraws one request, and gives the number left. A pending one is dropped if no more than
   /// `settled` are left.
@@ -116,7 +128,8 @@ class TaskWord {
   static constexpr Word kCancelPending = 2;
   static constexpr Word kClosed = 4;
   static constexpr Word kDeferred = 8;
-  static constexpr Word kPin = 16;                 // The unit of a count.
+  static constexpr Word kSealed = 16;
+  static constexpr Word kPin = 32;                 // The unit of a count.
   static constexpr Word kRequest = Word{1} << 32;  // The unit of asyncio's cancelling().
   static constexpr Word kPins = kRequest - kPin;
 

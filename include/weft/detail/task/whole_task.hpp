@@ -6,7 +6,7 @@
 namespace weft::detail {
 
 /// Gives the running task if it will end with the awaiting coroutine's value, and otherwise null. A
-/// cancel would replace that value, so such a task is sealed before it takes bytes out of a stream.
+/// cancel would replace that value, so such a task is sealed before it takes anything.
 struct WholeTask {
   struct Operation {
     using Value = TaskState*;
