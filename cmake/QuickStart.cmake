@@ -1,6 +1,7 @@
 # weft_start_quickly(TARGET)
 # Debian ships Abseil as dozens of shared libraries, and loading them takes longer than running a
-# short job. Where their archives are installed too, a release build of TARGET takes those.
+# short job. Where their archives are installed too, a release build of TARGET takes those, and
+# the C++ library's archive as well.
 function(weft_start_quickly target)
   target_link_options(${target} PRIVATE LINKER:--as-needed)
   get_target_property(kind absl::strings TYPE)
@@ -19,6 +20,9 @@ function(weft_start_quickly target)
       return()
     endif()
   endforeach()
+  target_sources(${target} PRIVATE
+    $<$<CONFIG:Release>:${PROJECT_SOURCE_DIR}/lib/cli/without_libtbb.cpp>)
+  target_link_options(${target} PRIVATE "$<$<CONFIG:Release>:-static-libstdc++;-static-libgcc>")
   # Whole, because they come before the code that needs them.
   list(JOIN archives "," archives)
   target_link_options(${target} PRIVATE
