@@ -20,8 +20,6 @@ function(weft_start_quickly target)
       return()
     endif()
   endforeach()
-  target_sources(${target} PRIVATE
-    $<$<CONFIG:Release>:${PROJECT_SOURCE_DIR}/lib/cli/without_libtbb.cpp>)
   target_link_options(${target} PRIVATE "$<$<CONFIG:Release>:-static-libstdc++;-static-libgcc>")
   # Whole, because they come before the code that needs them.
   list(JOIN archives "," archives)
