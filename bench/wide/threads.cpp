@@ -39,6 +39,19 @@ long make_riding_loops(long size) {
   return pool.run(join(std::move(tasks)));
 }
 
+// Each run is a program of ten tasks that take turns with a lock.
+long explore(long runs) {
+  const auto program = []() -> weft::Coro<> {
+    weft::Lock lock;
+    const auto take_turn = [&lock]() -> weft::Coro<long> {
+      const auto guard = co_await lock.scoped();
+      co_return co_await one_later();
+    };
+    co_await join(start_tasks(9, take_turn));
+  };
+  return weft::explore(program, {.runs = static_cast<std::uint64_t>(runs)}) ? 0 : runs;
+}
+
 weft::Coro<long> parallel_reduce(long size) {
   // The volatile keeps the compiler from adding up the terms in advance.
   static const volatile long term = 1;
@@ -50,6 +63,7 @@ const Operations kThreads{
     {"make_pool", off_executor<make_pools>},
     {"make_loop", off_executor<make_loops>},
     {"make_riding_loop", off_executor<make_riding_loops>},
+    {"explore", off_executor<explore>},
     {"parallel_reduce", parallel_reduce},
 };
 
