@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -30,6 +31,8 @@ constexpr int kLeaseFd = 6;
 
 // Long enough for processes that are already ending, such as the reader in `cmd > >(tee log)`.
 constexpr std::chrono::milliseconds kSettleTime{20};
+
+constexpr std::chrono::microseconds kStayAwake{150};
 
 class Keeper {
  public:
@@ -68,6 +71,17 @@ class Keeper {
   }
 
  private:
+  // The next command mostly follows a report at once, and a processor that has gone idle is slow to
+  // wake. Asleep in a read, the keeper would also be woken each time that the run takes a report.
+  static void await_order() {
+    pollfd link{kLinkFd, POLLIN, 0};
+    for (const Clock::time_point end = Clock::now() + kStayAwake; Clock::now() < end;) {
+      if (::poll(&link, 1, 0) > 0) return;
+      ::sched_yield();
+    }
+    ::poll(&link, 1, -1);
+  }
+
   Order::Kind receive() {
     const auto read_exactly = [this](void* data, std::size_t size) {
       for (std::size_t done = 0; done < size;) {
@@ -76,9 +90,7 @@ class Keeper {
         done += static_cast<std::size_t>(got);
       }
     };
-    // Asleep in a read, it would also be woken each time that the run takes a report.
-    pollfd link{kLinkFd, POLLIN, 0};
-    ::poll(&link, 1, -1);
+    await_order();
     Order order;
     read_exactly(&order, sizeof order);
     message_.resize(order.size);

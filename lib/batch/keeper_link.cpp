@@ -124,7 +124,9 @@ Coro<std::optional<Report>> KeeperLink::relay_until_report(Attempt& attempt) {
   const std::stop_callback on_stop(attempt.stop_token(), [this] { send(Order::Kind::kStop); });
   std::array<epoll_event, 3> events{};
   for (;;) {
-    co_await readable(events_.get());
+    // Through the nested set alone, Linux would not learn that the keeper is about to wait, and
+    // would wake this thread on a processor that another job is using.
+    co_await race(readable(link_.get()), readable(events_.get()));
     const int count = ::epoll_wait(events_.get(), events.data(), events.size(), 0);
     for (int i = 0; i < count; ++i) {
       const std::uint32_t name = events[static_cast<std::size_t>(i)].data.u32;
