@@ -200,9 +200,11 @@ class Keeper {
 
   void kill_family() {
     if (signal_group(SIGKILL) != 0) await_family(kSettleTime, false);
-    // A process can slip through a scan by forking, so scan until none is left. Those that have
-    // become another user are out of reach, and are given up after a second.
+    // A process can slip through a scan by forking, so scan until none is left. One that forks and
+    // exits faster than any scan is an orphan each time, and so a child of the keeper. Those that
+    // have become another user are out of reach, and are given up after a second.
     for (int fruitless = 0; !family_gone() && fruitless < 50;) {
+      kill_children();
       fruitless = signal_family(::getpid(), SIGKILL) == 0 ? fruitless + 1 : 0;
       await_family(kSettleTime, false);
     }

@@ -109,6 +109,16 @@ std::size_t signal_family(pid_t root, int signal, pid_t spared) {
   return reached;
 }
 
+void kill_children() {
+  const std::string list = read_start("/proc/thread-self/children");
+  // A space ends each number, so one without it was cut short.
+  const absl::string_view whole(list.data(), list.rfind(' ') + 1);
+  for (const absl::string_view number : absl::StrSplit(whole, ' ')) {
+    pid_t child = 0;
+    if (absl::SimpleAtoi(number, &child)) ::kill(child, SIGKILL);
+  }
+}
+
 pid_t parent_of(pid_t pid) {
   const std::optional<ProcessStatus> process = read_process(pid);
   return process ? process->parent : 0;

@@ -14,6 +14,10 @@ namespace weft::batch {
 /// Returns how many it reached. Those that fork meanwhile can be missed.
 std::size_t signal_family(pid_t root, int signal, pid_t spared = 0);
 
+/// Kills children of this thread, which must be the only one that reaps them. It may miss some, but
+/// takes microseconds, while `signal_family` has to read about every process on the machine.
+void kill_children();
+
 /// 0 if the process has none, or is gone.
 [[nodiscard]] pid_t parent_of(pid_t pid);
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <weft/subprocess.hpp>
 
 #include "batch/sandbox.hpp"
 #include "batch/spawn.hpp"
@@ -129,6 +130,9 @@ TEST_F(Processes, NothingSurvivesAHalt) {
 
 TEST_F(Processes, NothingSurvivesThatKeepsMovingToANewProcess) {
   write_file("hop", "[ -e stop ] || { setsid sh ./hop & }\n");
+  // With this many bystanders, a hopper lives for less time than a scan of /proc takes.
+  const Subprocess crowd({"sh", "-c", "for i in $(seq 500); do sleep 99 & done; touch full; wait"});
+  eventually([] { return std::filesystem::exists("full"); });
   // The lock is held for as long as any hopper lives.
   run_jobs({shell("exec 9> lock; flock 9; trap '' TERM; sh ./hop; exit 1")});
   EXPECT_EQ(run_jobs({shell("flock -n lock true")}).exit_status(), 0);
