@@ -56,7 +56,8 @@ TEST_P(ToThread, RequestsAStopAndWaitsForTheFunction) {
     for (const bool withdrawn : {false, true}) {
       Event running;
       bool ended = false;
-      const auto call = create_task(to_thread([&](const std::stop_token& stop) {
+      // Already suspended, or the cancel would be pending and could be withdrawn unseen.
+      const auto call = started(to_thread([&](const std::stop_token& stop) {
         running.set();
         block_until_stopped(stop);
         ended = true;
