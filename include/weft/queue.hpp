@@ -68,18 +68,19 @@ class Queue {
   }
 
   /// `put_nowait` that gives false in place of `QueueFull`.
+  ///
+  /// Throws: QueueShutDown, leaving `item` alone.
   [[nodiscard]] bool try_put(T&& item) {
-    const detail::Verdict verdict = put_now(item);
-    if (verdict == detail::Verdict::kFull) return false;
-    detail::throw_unless_done(verdict);
-    return true;
+    return done_unless(detail::Verdict::kFull, put_now(item));
   }
   [[nodiscard]] bool try_put(const T& item) { return try_put(T(item)); }
 
-  /// The next item, or nothing if the queue is empty, whether or not it is shut down.
+  /// `get_nowait` that gives nothing in place of `QueueEmpty`.
+  ///
+  /// Throws: QueueShutDown once the queue is shut down and empty.
   [[nodiscard]] std::optional<T> try_get() {
     std::optional<T> item;
-    static_cast<void>(get_now(item));
+    done_unless(detail::Verdict::kEmpty, get_now(item));
     return item;
   }
 
@@ -117,6 +118,12 @@ class Queue {
   [[nodiscard]] bool full() const noexcept { return qsize() >= state_->limit; }
 
  private:
+  static bool done_unless(detail::Verdict not_yet, detail::Verdict verdict) {
+    if (verdict == not_yet) return false;
+    detail::throw_unless_done(verdict);
+    return true;
+  }
+
   detail::Verdict put_now(T& item) {
     detail::Section section(*state_);
     return state_->put(section, item);

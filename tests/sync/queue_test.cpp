@@ -29,6 +29,17 @@ TEST(QueueRefusal, LeavesTheItemWithTheCaller) {
   EXPECT_NE(item, nullptr);  // NOLINT(bugprone-use-after-move)
 }
 
+TEST(QueueShutdown, IsToldToThoseWhoPollFromEitherEnd) {
+  Queue<int> queue(1);
+  EXPECT_EQ(queue.try_get(), std::nullopt);
+  EXPECT_TRUE(queue.try_put(7));
+  EXPECT_FALSE(queue.try_put(8));
+  queue.shutdown();
+  EXPECT_THROW(static_cast<void>(queue.try_put(8)), QueueShutDown);
+  EXPECT_EQ(queue.try_get(), 7);
+  EXPECT_THROW(static_cast<void>(queue.try_get()), QueueShutDown);
+}
+
 TEST(QueueShutdown, DestroysDroppedItemsOutsideTheLock) {
   Queue<std::shared_ptr<void>> queue;
   std::size_t seen = 1;
