@@ -42,7 +42,8 @@ struct CycleStep {
   std::string description;
 };
 
-/// Each step waits for the next, and the last for the first. Only a cancel can end it.
+/// Each step waits for the next, and the last for the first. Only a cancel, such as a timeout's,
+/// can end it.
 using Cycle = std::vector<CycleStep>;
 
 struct TaskDump {

@@ -13,9 +13,10 @@ class LockState final : public Monitor {
   static constexpr const char* kOperation = "a Lock";
 
   [[nodiscard]] bool locked() const noexcept { return holder_ != kNobody; }
-  [[nodiscard]] Identity holder_for(const WaiterList& list) const noexcept override {
-    return &list == &waiters_ ? holder_ : kNobody;
-  }
+
+  void name_holder(const WaiterList& list, Blocker& blocker) const noexcept override;
+  /// Outside a section.
+  void note_guard_moved() noexcept { guard_moved_.store(true, kRelaxed); }
 
   [[nodiscard]] bool available() const noexcept { return !locked() && !waiters_.has_claims(); }
 
@@ -30,6 +31,7 @@ class LockState final : public Monitor {
   Verdict release(Section& section) noexcept {
     if (!locked()) return Verdict::kNotLocked;
     holder_ = kNobody;
+    guard_moved_.store(false, kRelaxed);
     if (waiters_.has_claims()) wake_heir(section);
     return Verdict::kDone;
   }
@@ -39,6 +41,7 @@ class LockState final : public Monitor {
   void dismiss_waiters(Section& section) noexcept override { waiters_.dismiss_all(section); }
 
   Identity holder_ = kNobody;
+  Atomic<bool> guard_moved_{false};
   WaiterList waiters_;
 };
 

@@ -35,8 +35,9 @@ void read_awaits(const TaskState& task, TaskInfo& info) {
 
 std::string describe_event(const Blocker& blocker, const Scheduler& executor) {
   std::string text = blocker.what;
-  if (blocker.descriptor >= 0)
+  if (blocker.descriptor >= 0) {
     absl::StrAppendFormat(&text, " on descriptor %d", blocker.descriptor);
+  }
   if (blocker.deadline != kNever) {
     const std::chrono::duration<double> left = blocker.deadline - executor.now();
     absl::StrAppendFormat(&text, " with %.3f s left", std::max(left.count(), 0.0));

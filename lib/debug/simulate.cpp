@@ -1,7 +1,7 @@
 #include <absl/strings/str_cat.h>
 
-#include <algorithm>
 #include <ostream>
+#include <ranges>
 #include <weft/simulate.hpp>
 
 #include "debug/dump.hpp"
@@ -31,7 +31,7 @@ class Simulation : public Pinned {
 
   ~Simulation() {
     if (unwind()) {
-      while (pool_.has_ready_job()) static_cast<void>(pool_.step());
+      run_ready_jobs();
       pool_.stop();
     } else {
       abandon();
@@ -44,7 +44,7 @@ class Simulation : public Pinned {
     run_to_end_of(program.state(), "the program");
     program.state().retrieve_failure().throw_if_any();
     run_to_end_of(shut_down(pool_), "the shutdown after the program's end");
-    while (pool_.has_ready_job()) static_cast<void>(pool_.step());
+    run_ready_jobs();
     if (unhandled_.exception) std::rethrow_exception(unhandled_.exception);
     return program;
   }
@@ -52,8 +52,10 @@ class Simulation : public Pinned {
  private:
   enum class Pause : std::uint8_t { kDone, kStuck, kOutOfSteps };
 
-  /// How often a task may swallow a cancel, in a run that has failed, before it is abandoned.
-  static constexpr std::size_t kMostRounds = 64;
+  /// A run that has failed gets `max_steps` more to end its tasks, and at least this many rounds of
+  /// cancels. A cancel counts as several steps, since it is likely to be thrown.
+  static constexpr std::size_t kFewestRounds = 64;
+  static constexpr std::uint64_t kStepsPerCancel = 100;
   static constexpr std::uint64_t kStepsPerRound = 10'000;
   static constexpr std::uint64_t kStepsPerRoundAndTask = 8;
 
@@ -63,6 +65,10 @@ class Simulation : public Pinned {
       if (!pool_.step()) return Pause::kStuck;
     }
     return Pause::kDone;
+  }
+
+  void run_ready_jobs() noexcept {
+    while (pool_.has_ready_job()) static_cast<void>(pool_.step());
   }
 
   void run_to_end_of(const FutureState& goal, const char* what) {
@@ -95,12 +101,14 @@ class Simulation : public Pinned {
     if (closed.published()) return true;
     const std::size_t tasks = unfinished_tasks_within(pool_).size();
     const std::uint64_t steps = kStepsPerRound + kStepsPerRoundAndTask * tasks;
-    std::size_t waits_to_break = tasks + kMostRounds;
-    for (std::size_t round = 0; round < kMostRounds;) {
+    std::size_t waits_to_break = tasks + kFewestRounds;
+    for (std::uint64_t round = 0, spent = 0; round < kFewestRounds || spent < options_.max_steps;) {
       const std::uint64_t before = pool_.steps();
       if (run_until(closed, before + steps) == Pause::kDone) return true;
       if (pool_.steps() != before || round == 0) {
-        cancel_together(unfinished_tasks_within(pool_));
+        const FutureList left = unfinished_tasks_within(pool_);
+        cancel_together(left);
+        spent += pool_.steps() - before + kStepsPerCancel * left.size();
         ++round;
       } else if (waits_to_break-- == 0 || !(break_newest_wait() || outside_answers())) {
         break;
@@ -112,9 +120,8 @@ class Simulation : public Pinned {
   /// Cancels a future that a task awaits through `uncancellable`. The newest task goes first, since
   /// an older one may be waiting in order to keep alive what that one has borrowed.
   bool break_newest_wait() {
-    FutureList tasks = unfinished_tasks_within(pool_);
-    std::reverse(tasks.begin(), tasks.end());
-    for (const auto& newest : tasks) {
+    const FutureList tasks = unfinished_tasks_within(pool_);
+    for (const auto& newest : std::views::reverse(tasks)) {
       TaskState& task = *newest->as_task();
       const TaskPin pin(task);
       if (!pin.parked()) continue;
@@ -129,8 +136,9 @@ class Simulation : public Pinned {
     return pool_.waits_for_outside() && pool_.wait_for_outside(kPatience);
   }
 
-  /// A coroutine cannot be destroyed in the middle of a wait. The tasks stay as they are and never
-  /// run again, and since they point at their executor, so does that.
+  /// Destroying a coroutine in the middle of a wait would free what others have borrowed from it.
+  /// The tasks stay as they are and never run again, and since they point at their executor, so
+  /// does that.
   void abandon() {
     struct Grave {
       Executor executor;

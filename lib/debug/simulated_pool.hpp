@@ -71,8 +71,8 @@ class SimulatedPool final : public Scheduler {
   std::mt19937_64 random_;  // The standard fixes its output, but not that of its distributions.
   const std::uint64_t delay_magnitudes_;
   const std::uint64_t awaits_per_yield_;
-  std::uint64_t
-      straggler_;  // The number of the one job whose delay is likely to exceed all others.
+  /// The number of the one job whose delay is likely to exceed all others.
+  std::uint64_t straggler_;
 
   std::priority_queue<Entry> ready_;
   std::uint64_t posted_ = 0;

@@ -37,8 +37,11 @@ WaitGraph::Node WaitGraph::add_object(const Wait& wait, const Blocker& blocker) 
   const auto [place, fresh] = objects_.try_emplace(blocker.object, nodes_.size());
   const Node node = place->second;
   if (!fresh) return node;
-  nodes_.push_back(
-      {.what = blocker.what, .future = {}, .object = blocker.object, .holder = blocker.holder});
+  nodes_.push_back({.what = blocker.what,
+                    .future = {},
+                    .object = blocker.object,
+                    .holder = blocker.holder,
+                    .guard_moved = blocker.guard_moved});
   FutureList awaited;
   wait.list_awaited(awaited);
   add_edges(node, std::move(awaited));
@@ -83,9 +86,12 @@ std::string WaitGraph::describe(Node node) const {
   if (is_task(node)) return text;
   const Entry& entry = nodes_[node];
   const bool held = entry.holder != kNobody;
-  if (held && entry.awaited.empty())
+  if (held && entry.awaited.empty()) {
     return text + ", held by a task that has ended or is elsewhere";
-  const char* const link = held ? ", held by " : " of ";
+  }
+  const char* const link = !held               ? " of "
+                           : entry.guard_moved ? ", held by a moved guard of "
+                                               : ", held by ";
   for (std::size_t i = 0; i < std::min(entry.awaited.size(), kMostNamed); ++i) {
     absl::StrAppend(&text, i == 0 ? link : ", ", label(entry.awaited[i]));
   }
@@ -119,6 +125,7 @@ std::vector<std::vector<WaitGraph::Node>> WaitGraph::disjoint_cycles() const {
     return node;
   };
   const auto visit = [&](Node node) {
+    if (nodes_[node].guard_moved) return;  // Another task may be about to release it.
     if (marks[node] == Mark::kNew) {
       marks[node] = Mark::kOnPath;
       path.push_back(node);
@@ -163,7 +170,7 @@ bool WaitGraph::still_waits(Node waiter, Node awaited, Node beyond) const {
   if (blocker.over) return false;
   if (entry.future) return blocker.future == entry.future.get();
   if (blocker.object != entry.object) return false;
-  if (entry.holder != kNobody) return blocker.holder == entry.holder;
+  if (entry.holder != kNobody) return blocker.holder == entry.holder && !blocker.guard_moved;
   FutureList members;
   wait.list_awaited(members);
   return std::ranges::find(members, nodes_[beyond].future) != members.end();

@@ -58,6 +58,7 @@ class WaitGraph {
     Ref<FutureState> future;  // Null for an object. It keeps the address from being used again.
     const void* object = nullptr;
     Identity holder = kNobody;
+    bool guard_moved = false;
     std::vector<Node> awaited = {};
   };
 

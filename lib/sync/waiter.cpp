@@ -22,8 +22,9 @@ bool Waiter::wait_or_fail(Monitor& monitor, Verdict verdict) noexcept {
 }
 
 bool Waiter::seal_task(Effect effect) noexcept {
-  if (TaskState* const task = failure ? nullptr : sealable_task(next_))
+  if (TaskState* const task = failure ? nullptr : sealable_task(next_)) {
     failure = task->seal(effect);
+  }
   return !failure;
 }
 
@@ -78,7 +79,9 @@ Verdict Waiter::take_step() noexcept {
 Blocker Waiter::blocker() const noexcept {
   const Section section(*monitor_);
   if (status_ != Status::kWaiting) return {.over = true};
-  return {.what = operation(), .object = list_, .holder = monitor_->holder_for(*list_)};
+  Blocker blocker{.what = operation(), .object = list_};
+  monitor_->name_holder(*list_, blocker);
+  return blocker;
 }
 
 }  // namespace weft::detail

@@ -112,6 +112,10 @@ TEST_P(Dump, FindsACycleOfLocksAmongTheChildrenOfAGather) {
   EXPECT_EQ(run(deadlock_of(crossed_children())), "task > a Lock > task > a Lock > ");
 }
 
+TEST_P(Dump, FindsACycleThatOnlyATimeoutWouldEnd) {
+  EXPECT_EQ(run(deadlock_of(wait_for(crossed_children(), 1h))), "task > a Lock > task > a Lock > ");
+}
+
 enum class Through : std::uint8_t { kItself, kTask, kGather, kGroup, kShield, kWait, kRace };
 
 Coro<> spawn_locker(TaskGroup& group, Lock& lock) {
@@ -166,6 +170,30 @@ TEST(DumpOfALoop, DoesNotBlameATaskThatHasTheAddressOfTheHolder) {
   const TaskDump dump = dump_tasks(loop);
   EXPECT_TRUE(dump.deadlocks.empty());
   EXPECT_TRUE(contains(dump.text(), "a Lock #2, held by a task that has ended"));
+}
+
+Coro<> hold_until(Lock::Guard /*guard*/, Event& event) { co_await event.wait(); }
+
+Coro<> hand_on_and_lock_again(Lock& lock, Event& event) {
+  Lock::Guard guard = co_await lock.scoped();
+  create_task(hold_until(std::move(guard), event));
+  const Lock::Guard second = co_await lock.scoped();
+  co_await take_lock(lock);
+}
+
+TEST(DumpOfALoop, DoesNotBlameATaskThatHasHandedItsGuardOn) {
+  Lock lock;
+  Event event;
+  const Loop loop;
+  loop.create_task(hand_on_and_lock_again(lock, event));
+  loop.run(yield_now());
+  const TaskDump dump = dump_tasks(loop);
+  EXPECT_TRUE(dump.deadlocks.empty());
+  EXPECT_TRUE(contains(dump.text(), "held by a moved guard of task #1"));
+
+  event.set();
+  loop.run(yield_now());
+  EXPECT_EQ(dump_tasks(loop).deadlocks.size(), 1U);
 }
 
 TEST(DumpOfALoop, TellsWaitingReadyAndActiveTasksApart) {

@@ -250,12 +250,21 @@ TEST(Simulate, AShutdownThatWouldHangIsADeadlock) {
   EXPECT_EQ(token.use_count(), 1);
 }
 
+TEST(Simulate, ARetryLoopThatSwallowsEachCancelIsStillDestroyed) {
+  const Token token = std::make_shared<int>();
+  const auto retry = [](Token /*held*/) -> Coro<> {
+    for (int i = 0; i < 1000; ++i) static_cast<void>(co_await settle(sleep_for_ever()));
+  };
+  EXPECT_THROW(simulate(retry(token)), DeadlockError);
+  EXPECT_EQ(token.use_count(), 1);
+}
+
 TEST(Simulate, ATaskThatNoCancelEndsIsAbandonedWithAWarning) {
   const auto program = []() -> Coro<> {
     for (;;) static_cast<void>(co_await settle(sleep_for_ever()));
   };
   testing::internal::CaptureStderr();
-  EXPECT_THROW(simulate(program), DeadlockError);
+  EXPECT_THROW(simulate(program, {.max_steps = 50'000}), DeadlockError);
   EXPECT_TRUE(contains(testing::internal::GetCapturedStderr(), "abandons"));
 }
 

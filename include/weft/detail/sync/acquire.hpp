@@ -18,9 +18,10 @@ class [[nodiscard("a guard that is not kept releases at once")]] Guard {
  public:
   /// Holds nothing, like one that has been moved from.
   Guard() noexcept = default;
-  Guard(Guard&& other) noexcept : state_(std::exchange(other.state_, nullptr)) {}
+  Guard(Guard&& other) noexcept : state_(std::exchange(other.state_, nullptr)) { note_move(); }
   Guard& operator=(Guard other) noexcept {
     std::swap(state_, other.state_);
+    note_move();
     return *this;
   }
   ~Guard() { static_cast<void>(let_go()); }
@@ -33,6 +34,12 @@ class [[nodiscard("a guard that is not kept releases at once")]] Guard {
  private:
   friend Acquire<State, Guard>;
   explicit Guard(State& state) noexcept : state_(&state) {}
+
+  void note_move() noexcept {
+    if constexpr (requires { state_->note_guard_moved(); }) {
+      if (state_ != nullptr) state_->note_guard_moved();
+    }
+  }
 
   Verdict let_go() noexcept {
     if (state_ == nullptr) return Verdict::kDone;

@@ -29,10 +29,8 @@ class Monitor : public Pinned {
   /// Fails every waiter, and gives up the public object's share.
   void abandon() noexcept;
 
-  /// For a task dump: who holds the lock, if any, that `list` waits for.
-  [[nodiscard]] virtual Identity holder_for(const WaiterList& /*list*/) const noexcept {
-    return kNobody;
-  }
+  /// For a task dump: says who holds the lock, if any, that `list` waits for.
+  virtual void name_holder(const WaiterList& /*list*/, Blocker& /*blocker*/) const noexcept {}
 
  private:
   friend Section;

@@ -23,6 +23,8 @@ struct Blocker {
   const void* object = nullptr;
   /// Who took `object`, if it is a lock.
   Identity holder = kNobody;
+  /// Its guard has moved since, perhaps to another task.
+  bool guard_moved = false;
   /// The future whose end the wait needs, which the wait keeps alive.
   FutureState* future = nullptr;
   TimePoint deadline = kNever;
