@@ -7,10 +7,11 @@ include(GNUInstallDirs)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
 set(generated_dir ${PROJECT_BINARY_DIR}/package)
 
-install(DIRECTORY include/weft TYPE INCLUDE)
+install(DIRECTORY include/weft TYPE INCLUDE PATTERN batch EXCLUDE)
 install(TARGETS weft EXPORT weftTargets)
 install(EXPORT weftTargets NAMESPACE weft:: DESTINATION ${package_dir})
 if(TARGET weft_batch)
+  install(DIRECTORY include/weft/batch DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/weft)
   # An export of its own, so that only those who ask for it need the runner's libraries.
   install(TARGETS weft_batch EXPORT weftBatchTargets)
   install(EXPORT weftBatchTargets NAMESPACE weft:: DESTINATION ${package_dir})
