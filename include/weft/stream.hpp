@@ -39,8 +39,7 @@ class Stream {
   /// A closed stream.
   Stream() noexcept = default;
 
-  /// Takes the descriptor over. A pipe or a terminal is opened anew under the same number, so that
-  /// its duplicates stay blocking.
+  /// Takes the descriptor over. The duplicates of a pipe, a socket or a terminal stay blocking.
   ///
   /// Throws: std::system_error if it is not open, or is a socket for messages.
   explicit Stream(Descriptor descriptor);

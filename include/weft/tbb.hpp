@@ -22,16 +22,6 @@ class ArenaCall : public Offload {
  public:
   using Setting = tbb::task_arena*;
 
-  bool start(Resumer next) {
-    if (post_if_simulated()) return suspend(next);
-    arena_.enqueue([this] {
-      // Algorithms that start inside a task of this group are cancelled with it.
-      tbb::task_group{group_}.run_and_wait([this] { run(); });
-      complete();
-    });
-    return suspend(next);
-  }
-
   template <class F>
   decltype(auto) invoke(F& function) {
     return function();
@@ -42,6 +32,14 @@ class ArenaCall : public Offload {
   ~ArenaCall() = default;
 
  private:
+  void hand_over() final {
+    arena_.enqueue([this] {
+      // Algorithms that start inside a task of this group are cancelled with it.
+      tbb::task_group{group_}.run_and_wait([this] { run(); });
+      complete();
+    });
+  }
+
   bool interrupt(const Failure& /*reason*/) noexcept final {
     spoil();
     group_.cancel_group_execution();
@@ -67,7 +65,8 @@ inline tbb::task_arena& shared_arena() {
 /// or throws. The worker stays free meanwhile. The function may borrow the caller's locals.
 ///
 /// Cancellation: cancels the oneTBB algorithms that the function calls, which then return early,
-/// and waits for it. Its result is dropped.
+/// and waits for it. Its result may be partial, and is dropped; if it had ended, as for
+/// `to_thread`.
 template <class F>
 auto to_tbb(tbb::task_arena& arena, F&& function) {
   static_assert(std::is_invocable_v<detail::Taken<F>&>,

@@ -16,8 +16,9 @@ inline constexpr unsigned kMaxBlockingThreads = 128;
 /// its value or throws. `function` takes nothing or a `std::stop_token`, and may borrow the
 /// caller's locals.
 ///
-/// Cancellation: requests a stop and waits for the function, whose result is dropped. One that has
-/// not started never does.
+/// Cancellation: requests a stop and waits for the function; one that has not started never does.
+/// If it takes no token, or had ended, its value or error is given, and the cancel is raised at the
+/// next suspension. A result that the stop may have cut short is dropped.
 /// Throws: also std::system_error if a thread is needed and cannot be had.
 template <class F>
 auto to_thread(F&& function) {

@@ -1,11 +1,8 @@
 #include "io/channel.hpp"
 
-#include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 
-#include <csignal>
+#include <cerrno>
 #include <weft/propagate.hpp>
 #include <weft/sleep.hpp>
 
@@ -17,58 +14,6 @@ namespace {
 
 /// A peer that always keeps up must not keep the executor from its other work.
 constexpr unsigned kMostCallsWithoutWaiting = 16;
-
-/// A pipe has no MSG_NOSIGNAL. The signal goes to the writing thread, which blocks it and takes it.
-ssize_t write_without_sigpipe(int descriptor, std::string_view bytes) noexcept {
-  sigset_t sigpipe;
-  sigemptyset(&sigpipe);
-  sigaddset(&sigpipe, SIGPIPE);
-  sigset_t earlier_mask;
-  pthread_sigmask(SIG_BLOCK, &sigpipe, &earlier_mask);
-  const bool was_blocked = sigismember(&earlier_mask, SIGPIPE) == 1;
-  sigset_t pending;
-  const bool was_pending =
-      was_blocked && sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE) == 1;
-
-  const ssize_t count = write(descriptor, bytes.data(), bytes.size());
-  const int error = errno;
-
-  constexpr timespec kAtOnce{};
-  if (count < 0 && error == EPIPE && !was_pending) sigtimedwait(&sigpipe, nullptr, &kAtOnce);
-  if (!was_blocked) pthread_sigmask(SIG_UNBLOCK, &sigpipe, nullptr);
-  errno = error;
-  return count;
-}
-
-/// Opening the master side of a pseudo-terminal again would make a new one.
-bool is_pipe_or_terminal(int descriptor) {
-  struct stat status{};
-  unsigned terminal_number = 0;
-  checked(fstat(descriptor, &status), "fstat");
-  return S_ISFIFO(status.st_mode) ||
-         (isatty(descriptor) == 1 && ioctl(descriptor, TIOCGPTN, &terminal_number) != 0);
-}
-
-/// The flag belongs to the open file, which others may share: a shell, or this program's stdout.
-/// They would fail with EAGAIN, so the descriptor first gets an open file of its own. Gives the
-/// former one, which may hold a lock.
-Descriptor make_non_blocking(int descriptor) {
-  const int flags = checked(fcntl(descriptor, F_GETFL), "weft: a Stream needs an open descriptor");
-  if ((flags & O_NONBLOCK) != 0) return {};
-  Descriptor former;
-  if (is_pipe_or_terminal(descriptor)) {
-    const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
-    const Descriptor own(
-        open(path.c_str(), (flags & O_ACCMODE) | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
-    const int on_exec = fcntl(descriptor, F_GETFD) == FD_CLOEXEC ? O_CLOEXEC : 0;
-    if (own) {
-      former = Descriptor(checked(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "fcntl"));
-      checked(dup3(own.get(), descriptor, on_exec), "dup3");
-    }
-  }
-  checked(fcntl(descriptor, F_SETFL, flags | O_NONBLOCK), "fcntl");
-  return former;
-}
 
 /// Not inlined, since a coroutine might keep errno's address when it moves to another thread.
 [[gnu::noinline]] ssize_t count_or_error(ssize_t result) noexcept {
@@ -95,7 +40,7 @@ Channel::Channel(Descriptor descriptor)
   socklen_t size = sizeof type;
   is_socket_ = getsockopt(number_, SOL_SOCKET, SO_TYPE, &type, &size) == 0;
   if (!is_socket_) {
-    former_file_ = make_non_blocking(number_);
+    file_.emplace(number_);
   } else if (type != SOCK_STREAM) {
     throw std::system_error(EPROTOTYPE, std::generic_category(),
                             "weft: a Stream would cut this socket's messages short");
@@ -131,7 +76,7 @@ Coro<> Channel::send(std::string_view bytes) {
 }
 
 ssize_t Channel::try_receive(std::span<char> space) noexcept {
-  if (!is_socket_) return count_or_error(read(number_, space.data(), space.size()));
+  if (!is_socket_) return count_or_error(file_->read(space));
   iovec piece{space.data(), space.size()};
   msghdr message{};
   message.msg_iov = &piece;
@@ -148,7 +93,7 @@ ssize_t Channel::try_receive(std::span<char> space) noexcept {
 ssize_t Channel::try_send(std::string_view bytes) const noexcept {
   return count_or_error(
       is_socket_ ? ::send(number_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL)
-                 : write_without_sigpipe(number_, bytes));
+                 : file_->write(bytes));
 }
 
 bool Channel::overdue(Direction direction) noexcept {
@@ -214,7 +159,7 @@ void Channel::leave() noexcept {
     detach(direction, std::exchange(side(direction).attachment, {}));
   }
   descriptor_.close();
-  former_file_.close();
+  file_.reset();
 }
 
 }  // namespace weft::detail

@@ -4,11 +4,14 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <weft/coro.hpp>
 #include <weft/descriptor.hpp>
 #include <weft/detail/io/ready_wait.hpp>
+
+#include "io/nonblocking_file.hpp"
 
 namespace weft::detail {
 
@@ -74,7 +77,7 @@ class Channel : public Pinned {
   [[nodiscard]] ssize_t try_send(std::string_view bytes) const noexcept;
 
   Descriptor descriptor_;
-  Descriptor former_file_;
+  std::optional<NonblockingFile> file_;  // Unless it is a socket, or closed.
   const int number_;
   bool is_socket_ = false;
   bool drained_ = false;  // No input is left that an edge will not announce.

@@ -48,14 +48,12 @@ class ChildProcess : public Pinned {
   }
 
   /// False, with errno set, if the child exists and did not get it.
-  [[nodiscard]] bool signal(int number) const noexcept {
-    return syscall(SYS_pidfd_send_signal, pidfd.get(), number, nullptr, 0) == 0 || errno == ESRCH;
-  }
+  [[nodiscard]] bool signal(int number) const noexcept { return reaches(number) || errno == ESRCH; }
 
   /// False if the child exists and could not be killed.
   [[nodiscard]] bool kill_with_descendants() const noexcept {
     // The signal fails once the child is reaped, when its number may be another process's.
-    if (syscall(SYS_pidfd_send_signal, pidfd.get(), SIGSTOP, nullptr, 0) == 0) {
+    if (reaches(SIGSTOP)) {
       kill_descendants(pid);
       ::kill(-pid, SIGKILL);  // Its process group, if it leads one.
     }
@@ -78,6 +76,10 @@ class ChildProcess : public Pinned {
   const Descriptor pidfd;
 
  private:
+  [[nodiscard]] bool reaches(int number) const noexcept {
+    return syscall(SYS_pidfd_send_signal, pidfd.get(), number, nullptr, 0) == 0;
+  }
+
   std::mutex mutex_;
   std::optional<int> returncode_;
 };

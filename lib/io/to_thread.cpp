@@ -119,15 +119,11 @@ class BlockingThreads : public Pinned {
   std::atomic<std::size_t> busy_{0};
 };
 
-bool ThreadCall::start(Resumer next) {
-  if (!post_if_simulated()) BlockingThreads::instance().submit(*this);
-  // Even if it has ended already, so that every call lets others run and raises a pending cancel.
-  return suspend(next);
-}
+void ThreadCall::hand_over() { BlockingThreads::instance().submit(*this); }
 
 bool ThreadCall::interrupt(const Failure& reason) noexcept {
   if (!BlockingThreads::instance().withdraw(*this)) {
-    spoil();
+    if (stop_.stop_possible()) spoil();
     stop_.request_stop();
     return false;
   }

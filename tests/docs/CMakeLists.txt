@@ -13,19 +13,19 @@ foreach(page IN LISTS pages)
   extract_blocks(${page})
 endforeach()
 
-weft_add_tests(docs_tests
+weft_add_tests(weft_docs_tests
   SOURCES cancellation_test.cpp compilers_test.cpp composition_test.cpp debugging_test.cpp
           guide_test.cpp io_test.cpp readme_test.cpp synchronisation_test.cpp
   LIBRARIES Boost::headers)
 if(WEFT_BUILD_RUNNER)
-  target_sources(docs_tests PRIVATE batch_test.cpp)
-  target_link_libraries(docs_tests PRIVATE weft::batch)
+  target_sources(weft_docs_tests PRIVATE batch_test.cpp)
+  target_link_libraries(weft_docs_tests PRIVATE weft::batch)
 endif()
-target_include_directories(docs_tests PRIVATE ${blocks_dir})
-target_compile_definitions(docs_tests PRIVATE WEFT_BLOCKS_DIR="${blocks_dir}")
+target_include_directories(weft_docs_tests PRIVATE ${blocks_dir})
+target_compile_definitions(weft_docs_tests PRIVATE WEFT_BLOCKS_DIR="${blocks_dir}")
 # One unoptimised translation unit: the layers' own tests cover the optimiser.
-set_target_properties(docs_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(docs_tests PRIVATE -O0)
+set_target_properties(weft_docs_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(weft_docs_tests PRIVATE -O0)
 
 get_directory_property(parts DOC_PARTS)
 add_test(NAME Docs.EveryBlockHasATest WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -15,6 +15,17 @@ TEST(DocsCancellation, ACancelledTaskSettlesAsCancelled) {
   });
 }
 
+TEST(DocsCancellation, TasksKeepTheItemsOfAGatherThatTimesOut) {
+  weft::Queue<int> left;
+  weft::Queue<int> right;
+  left.put_nowait(7);
+  const Capture printed(std::cout);
+  weft::Loop({.virtual_time = true}).run([&]() -> weft::Coro<> {
+#include "cancellation/what_has_been_taken.body"
+  });
+  EXPECT_EQ(printed.text(), "7 came alone\n");
+}
+
 using Reply = int;
 
 struct Connection {

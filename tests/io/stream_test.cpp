@@ -1,6 +1,8 @@
 #include <fcntl.h>
 #include <pty.h>
 #include <sys/file.h>
+#include <sys/fsuid.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <cstring>
@@ -313,6 +315,32 @@ TEST(Stream, LeavesTheDuplicatesOfAPipeOrATerminalBlocking) {
   int terminal = -1;
   ASSERT_EQ(openpty(&master, &terminal, nullptr, nullptr, nullptr), 0);
   expect_duplicate_to_stay_blocking(Descriptor(terminal), Descriptor(master));
+}
+
+/// A stream on a duplicate of `file`, which it may not open again.
+Stream stream_as_a_stranger(const Descriptor& file) {
+  constexpr uid_t kNobodysId = 65534;  // For root, which may open anything.
+  EXPECT_EQ(fchmod(file.get(), 0), 0);
+  const auto own_id = static_cast<uid_t>(setfsuid(kNobodysId));
+  Stream stream(Descriptor(dup(file.get())));
+  setfsuid(own_id);
+  return stream;
+}
+
+TEST_P(Streams, LeaveAPipeThatTheyMayNotReopenBlockingAndDoNotBlockOnIt) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const Descriptor reading(ends[0]);
+  const Descriptor writing(ends[1]);
+  const Stream reader = stream_as_a_stranger(reading);
+  const Stream writer = stream_as_a_stranger(writing);
+  for (const int end : {ends[0], ends[1], reader.descriptor(), writer.descriptor()}) {
+    EXPECT_EQ(fcntl(end, F_GETFL) & O_NONBLOCK, 0);
+  }
+  EXPECT_THROW(run(wait_for(reader.read(1), std::chrono::milliseconds(1))), TimeoutError);
+  const std::string bytes = random_bytes(300'000);
+  const auto results = run(gather(writer.write(bytes), reader.readexactly(bytes.size())));
+  EXPECT_TRUE(std::get<1>(results) == bytes);
 }
 
 TEST(Stream, KeepsTheLockOnItsFile) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <latch>
 #include <memory>
+#include <stdexcept>
 #include <thread>
 
 #include "io/io_support.hpp"
@@ -70,6 +71,53 @@ TEST_P(ToThread, RequestsAStopAndWaitsForTheFunction) {
       EXPECT_TRUE(ended);
     }
   });
+}
+
+TEST_P(ToThread, GivesAWholeResultBeforeTheCancel) {
+  run([]() -> Coro<> {
+    const AnyTask self = current_task();
+    const auto value = [&] { return self.cancel() ? 7 : 0; };
+    EXPECT_EQ(co_await to_thread(value), 7);
+    EXPECT_THROW(co_await yield_now(), CancelledError);
+
+    const auto error = [&] {
+      self.cancel();
+      throw std::range_error("the disk is full");
+    };
+    EXPECT_THROW(co_await to_thread(error), std::range_error);
+    EXPECT_THROW(co_await yield_now(), CancelledError);
+
+    const auto nothing = [&] { self.cancel(); };
+    EXPECT_THROW(co_await to_thread(nothing), CancelledError);
+    EXPECT_EQ(self.cancelling(), 3);
+  });
+}
+
+TEST_P(ToThread, IsLateRatherThanLoseAValueToATimeout) {
+  run([]() -> Coro<> {
+    const auto body = [](Timeout& deadline) {
+      return to_thread([&deadline] {
+        deadline.reschedule(TimePoint());
+        while (!deadline.expired()) std::this_thread::yield();
+        return 7;
+      });
+    };
+    EXPECT_EQ(co_await timeout(std::nullopt, body), 7);
+    co_await yield_now();
+    EXPECT_EQ(current_task().cancelling(), 0);
+  });
+}
+
+TEST_P(ToThread, StartsNothingOnceACancelIsPending) {
+  const auto call_for_ever = []() -> Coro<> {
+    const AnyTask self = current_task();
+    const auto cancel = [&] { return self.cancel(); };
+    for (int calls = 0;; ++calls) {
+      co_await to_thread(cancel);
+      EXPECT_EQ(calls, 0);
+    }
+  };
+  EXPECT_THROW(run(call_for_ever), CancelledError);
 }
 
 TEST(BlockingThreads, AreBoundedAndNeverStartACancelledCall) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -12,59 +11,42 @@ namespace weft::detail {
 
 /// A wait for a plain function that runs on a thread outside the executor.
 class Offload : public Completion {
+ public:
+  /// Raises a cancel that is pending, without starting the function.
+  bool start(Resumer next);
+
  protected:
   Offload() { hold_.emplace(); }
   ~Offload() = default;
 
   /// On the other thread.
-  void run() noexcept {
-    context_.run([this] { call(); });
-  }
+  void run() noexcept;
 
-  /// In a simulation, makes the function one job among the others, so that the seed decides when it
-  /// runs, and gives true.
-  [[nodiscard]] bool post_if_simulated() {
-    Scheduler& executor = *thread_state.scheduler;
-    if (!executor.simulated()) return false;
-    executor.post(*new Simulated(*this));
-    return true;
-  }
-
-  /// From `interrupt`, before it asks the function to stop. The result may then be partial, so it
-  /// is not given even if the cancel is withdrawn.
+  /// From `interrupt`, before it asks the function to stop. Unless the function has ended, its
+  /// result may then be partial, so it is not given even if the cancel is withdrawn.
   void spoil() noexcept { spoilt_.store(true, kRelaxed); }
 
-  /// Lets a virtual clock go on, and puts a cancel before the function's `own` failure.
-  [[nodiscard]] Failure conclude(Failure own) noexcept {
-    hold_.reset();
-    if (failure) return std::move(failure);
-    return spoilt_.load(kRelaxed) ? Failure::cancellation() : std::move(own);
-  }
+  /// Lets a virtual clock go on, and chooses between a cancel and the function's `own` ending. A
+  /// value or an error that is whole comes first, and the cancel is put off.
+  [[nodiscard]] Failure conclude(Failure own, bool has_value) noexcept;
 
  private:
-  struct Simulated : Job, Cached {
-    explicit Simulated(Offload& owner) noexcept : Job(&take_turn), offload(owner) {}
+  struct Simulated;
 
-    static void take_turn(Job& job, Fate /*executors wait for the caller*/) noexcept {
-      const std::unique_ptr<Simulated> self(static_cast<Simulated*>(&job));
-      self->offload.run();
-      self->offload.complete();
-    }
-
-    Offload& offload;
-  };
-
+  /// Has another thread call `run` and then `complete`.
+  virtual void hand_over() = 0;
   virtual void call() noexcept = 0;
 
   Context context_ = copy_context();
   std::optional<ClockHold> hold_;
   Atomic<bool> spoilt_{false};
+  bool whole_ = false;  // The function ended before anyone asked it to stop.
 };
 
 template <class Way, class F>
 class OffloadOperation;
 
-/// `Way` is an `Offload` that is made from a `Way::Setting`. It has `start`, and `invoke(F&)`.
+/// `Way` is an `Offload` that is made from a `Way::Setting`. It has `invoke(F&)`.
 template <class Way, class F>
 struct [[nodiscard("this does nothing until it is awaited")]] Offloaded {
   using Operation = OffloadOperation<Way, F>;
@@ -83,7 +65,9 @@ class OffloadOperation final : public Way {
   explicit OffloadOperation(Offloaded<Way, F> description)
       : Way(description.setting), function_(std::move(description.function)) {}
 
-  Failure take_failure() noexcept { return this->conclude(std::move(result_.failure)); }
+  Failure take_failure() noexcept {
+    return this->conclude(std::move(result_.failure), !std::is_void_v<Value>);
+  }
   Value take_value() { return result_.take(); }
 
  private:

@@ -19,9 +19,6 @@ class ThreadCall : public Offload {
   /// Whether the function takes a stop token.
   using Setting = bool;
 
-  /// Throws: std::system_error if a thread is needed and cannot be had.
-  bool start(Resumer next);
-
   template <class F>
   decltype(auto) invoke(F& function) {
     if constexpr (Stoppable<F>) {
@@ -39,6 +36,8 @@ class ThreadCall : public Offload {
  private:
   friend BlockingThreads;
 
+  /// Throws: std::system_error if a thread is needed and cannot be had.
+  void hand_over() final;
   bool interrupt(const Failure& reason) noexcept final;
 
   std::stop_source stop_;
