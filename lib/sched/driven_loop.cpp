@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "sched/depot.hpp"
+
 namespace weft::detail {
 namespace {
 
@@ -39,6 +41,7 @@ void DrivenLoop::Driver::wait(TimePoint limit) noexcept {
   const TimePoint deadline = loop_.timers_.next_deadline();
   if (deadline != kNever && deadline <= loop_.now()) return;
   if (!loop_.virtual_time_) limit = std::min(limit, deadline);
+  limit = std::min(limit, tend_depot());
 
   if (!loop_.queue_.rest()) return;
   if (loop_.bell_.wait(limit) == Bell::Heard::kRetirement) {
@@ -113,6 +116,7 @@ void DrivenLoop::stop() noexcept {
   stop_accepting();
   gate_.close();
   SerialScheduler::stop();
+  empty_depot();  // Perhaps no thread is left to tend it.
 }
 
 }  // namespace weft::detail

@@ -16,7 +16,9 @@ struct EssentialAllocator {
   EssentialAllocator(EssentialAllocator<U> /*other*/) noexcept {}
 
   T* allocate(std::size_t count) { return static_cast<T*>(allocate_essential(count * sizeof(T))); }
-  void deallocate(T* items, std::size_t count) noexcept { free_uncached(items, count * sizeof(T)); }
+  void deallocate(T* items, std::size_t count) noexcept {
+    detail::deallocate(items, count * sizeof(T));
+  }
   friend bool operator==(EssentialAllocator, EssentialAllocator) = default;
 };
 

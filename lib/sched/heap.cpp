@@ -5,6 +5,15 @@
 
 #include <atomic>
 #include <cstdint>
+#include <new>
+
+#include "sched/reserve.hpp"
+#include "sched/size_class.hpp"
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" [[gnu::weak]] void __asan_init();
+extern "C" [[gnu::weak]] void __tsan_init();
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace weft::detail {
 namespace {
@@ -16,7 +25,8 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20;
 constexpr std::size_t kMappedBeforeHugePages = std::size_t{64} << 20;
 
 /// oneTBB maps separate regions for larger blocks, and most of those would be resident unused.
-constexpr std::size_t kLargestPooled = 8000;
+constexpr std::size_t kLargestPooled = block_size(kAllClasses - 1);
+static_assert(kLargestPooled <= 8000);
 
 constinit std::atomic<std::size_t> bytes_mapped{0};
 
@@ -50,14 +60,21 @@ rml::MemoryPool* heap() noexcept {
 
 }  // namespace
 
-void* take_from_heap(std::size_t size, std::size_t alignment) noexcept {
-  if (size > kLargestPooled) return scalable_aligned_malloc(size, alignment);
+bool is_sanitized() noexcept { return &__asan_init != nullptr || &__tsan_init != nullptr; }
+
+void* take_from_heap(std::size_t size) noexcept {
+  if (is_sanitized()) return ::operator new(size, std::align_val_t{kCacheLine}, std::nothrow);
+  if (size > kLargestPooled) return scalable_aligned_malloc(size, kCacheLine);
   rml::MemoryPool* const pool = heap();
+  const std::size_t alignment = size % kCacheLine == 0 ? kCacheLine : BlockCache::kGrain;
   return pool != nullptr ? rml::pool_aligned_malloc(pool, size, alignment) : nullptr;
 }
 
 void return_to_heap(void* block, std::size_t size) noexcept {
-  size > kLargestPooled ? scalable_aligned_free(block) : void(rml::pool_free(heap(), block));
+  if (is_from_reserve(block)) return return_to_reserve(block, size);
+  if (is_sanitized()) return ::operator delete(block, std::align_val_t{kCacheLine});
+  if (size > kLargestPooled) return scalable_aligned_free(block);
+  rml::pool_free(heap(), block);
 }
 
 }  // namespace weft::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sched/depot.hpp"
 #include "sched/linger.hpp"
 #include "sched/worker.hpp"
 #include "sched/worker_pool.hpp"
@@ -94,7 +95,7 @@ bool Worker::work_handed_in() const noexcept { return !pool.inbox().empty(); }
 bool Worker::nap() noexcept {
   Poller& poller = pool.poller();
   const unsigned polls = poller.muted_polls();
-  poller.wait_at_most(events_, kFirstNap * (1U << std::min(naps_, kNapDoublings)));
+  poller.wait(events_, pool.now() + kFirstNap * (1U << std::min(naps_, kNapDoublings)));
   if (poller.muted() && poller.muted_polls() == polls) poller.mute(false);
   ++naps_;
   ++quiet_naps_;
@@ -104,7 +105,7 @@ bool Worker::nap() noexcept {
 bool Worker::sleep() noexcept {
   tallies.sleeps.add();
   pool.poller().mute(false);
-  pool.poller().wait(events_);
+  while (!events_.any()) pool.poller().wait(events_, tend_depot());
   naps_ = quiet_naps_ = 0;
   thread_state.budget = allowance_ = 1;  // The next jobs may be nothing like the last.
   return events_.bell;

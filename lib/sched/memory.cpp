@@ -1,74 +1,117 @@
 #include <utility>
 #include <weft/detail/sched/memory.hpp>
 
+#include "sched/depot.hpp"
 #include "sched/heap.hpp"
 #include "sched/reserve.hpp"
-
-// Defined when the program runs under a sanitizer, whether or not the library was built with one.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" [[gnu::weak]] void __asan_init();
-extern "C" [[gnu::weak]] void __tsan_init();
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+#include "sched/size_class.hpp"
 
 namespace weft::detail {
+
+/// What the slow paths keep for a thread, for as long as it lives.
+struct BlockCache::Annex {
+  /// One class's free list. Its length and its room add up to a batch, once the thread has asked
+  /// for that size. Until then, what it frees is of more use to the thread that allocated it.
+  struct List {
+    [[nodiscard]] bool in_use() const noexcept { return free != nullptr || room != 0; }
+
+    Block*& free;
+    std::uint32_t& room;
+  };
+
+  Annex() noexcept { block_cache.annex = this; }
+
+  ~Annex() {
+    for (std::size_t i = 0; i < kAllClasses; ++i) {
+      return_list_to_heap(i, list(i).free);
+      return_list_to_heap(i, spare[i]);
+    }
+    block_cache = {};
+    empty_depot();  // Perhaps no thread is left to tend it.
+  }
+
+  List list(std::size_t size_class) noexcept {
+    if (size_class < kClasses) return {block_cache.free[size_class], block_cache.room[size_class]};
+    return {coarse_free[size_class - kClasses], coarse_room[size_class - kClasses]};
+  }
+
+  void* take(std::size_t size_class) noexcept {
+    const List own = list(size_class);
+    if (own.free == nullptr) {
+      own.free = std::exchange(spare[size_class], nullptr);
+      if (own.free == nullptr) own.free = take_from_depot(size_class);
+      own.room = own.free == nullptr ? blocks_per_batch(size_class) : 0;
+      if (own.free == nullptr) return nullptr;
+    }
+    ++own.room;
+    return std::exchange(own.free, own.free->next);
+  }
+
+  [[nodiscard]] bool keep(void* block, std::size_t size_class) noexcept {
+    const List own = list(size_class);
+    if (!own.in_use()) return false;
+    if (own.room == 0) {
+      Block* const surplus = std::exchange(spare[size_class], std::exchange(own.free, nullptr));
+      if (surplus != nullptr) put_in_depot(size_class, *surplus);
+      own.room = blocks_per_batch(size_class);
+    }
+    --own.room;
+    own.free = ::new (block) Block{own.free};
+    return true;
+  }
+
+  std::array<Block*, kCoarseClasses> coarse_free{};
+  std::array<std::uint32_t, kCoarseClasses> coarse_room{};
+  /// A full batch or none, so that going to and fro at a list's limit does not reach the depot.
+  std::array<Block*, kAllClasses> spare{};
+};
+
 namespace {
 
-constexpr std::size_t kCachedBytesPerClass = std::size_t{256} << 10;
-
-bool sanitized() noexcept { return &__asan_init != nullptr || &__tsan_init != nullptr; }
-
-constexpr std::size_t block_size(std::size_t size_class) noexcept {
-  return (size_class + 1) * BlockCache::kGrain;
+/// The depot gives back as much as the heap grows, so that blocks of one size do not lie idle while
+/// those of another pile up.
+void make_up_for(std::size_t bytes_from_heap) noexcept {
+  thread_local constinit std::size_t owed = 0;
+  for (owed += bytes_from_heap; owed >= kBatchBytes;) {
+    owed = shrink_depot() ? owed - kBatchBytes : 0;
+  }
 }
-
-/// Gives the cache room for as long as the thread lives.
-struct CacheLease {
-  CacheLease() noexcept {
-    for (std::size_t i = 0; i < BlockCache::kClasses; ++i) {
-      block_cache.room[i] = static_cast<std::uint32_t>(kCachedBytesPerClass / block_size(i));
-    }
-  }
-  ~CacheLease() {
-    block_cache.room = {};
-    for (std::size_t i = 0; i < BlockCache::kClasses; ++i) {
-      BlockCache::Block*& block = block_cache.free[i];
-      while (block != nullptr) free_uncached(std::exchange(block, block->next), block_size(i));
-    }
-  }
-};
 
 }  // namespace
 
 void enable_block_cache() noexcept {
-  if (sanitized()) return;
-  thread_local const CacheLease lease;
+  if (is_sanitized()) return;
+  thread_local BlockCache::Annex annex;
 }
 
-void* allocate_uncached(std::size_t size) noexcept {
-  if (sanitized()) return ::operator new(size, std::align_val_t{kCacheLine}, std::nothrow);
-  size = block_size((size - 1) / BlockCache::kGrain);
-  return take_from_heap(size, size % kCacheLine == 0 ? kCacheLine : BlockCache::kGrain);
+void* allocate_slowly(std::size_t size) noexcept {
+  const std::size_t size_class = class_of(size);
+  if (size_class < kAllClasses && !is_sanitized()) {
+    if (block_cache.annex != nullptr) {
+      if (void* const block = block_cache.annex->take(size_class)) return block;
+    }
+    size = block_size(size_class);
+  }
+  make_up_for(size);
+  return take_from_heap(size);
 }
 
 void throw_bad_alloc() { throw std::bad_alloc(); }
 
 void* allocate_essential(std::size_t size) noexcept {
-  const std::size_t size_class = (size - 1) / BlockCache::kGrain;
+  const std::size_t size_class = class_of(size);
   if (size_class < BlockCache::kClasses && block_cache.free[size_class] != nullptr) {
     return allocate(size);
   }
-  void* const block = allocate_uncached(size);
+  void* const block = allocate_slowly(size);
   return block != nullptr ? block : take_from_reserve(size);
 }
 
-void free_uncached(void* block, std::size_t size) noexcept {
-  if (is_from_reserve(block)) {
-    return_to_reserve(block, size);
-  } else if (sanitized()) {
-    ::operator delete(block, std::align_val_t{kCacheLine});
-  } else {
-    return_to_heap(block, size);
-  }
+void deallocate_slowly(void* block, std::size_t size) noexcept {
+  const std::size_t size_class = class_of(size);
+  const bool kept = size_class < kAllClasses && block_cache.annex != nullptr &&
+                    !is_from_reserve(block) && block_cache.annex->keep(block, size_class);
+  if (!kept) return_to_heap(block, size);
 }
 
 }  // namespace weft::detail

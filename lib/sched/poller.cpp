@@ -65,14 +65,15 @@ void Poller::use_epoll() noexcept {
   if (plain_bell_.retire()) ring();
 }
 
-bool Poller::wait_for_plain_bell(Events& events, TimePoint limit) noexcept {
+void Poller::wait(Events& events, TimePoint limit) noexcept {
   const Bell::Heard heard = plain_bell_.wait(limit);
   events.bell |= heard == Bell::Heard::kRing;
-  return heard != Bell::Heard::kRetirement;
-}
-
-void Poller::wait(Events& events) noexcept {
-  if (!wait_for_plain_bell(events, kNever)) collect(events, -1);
+  if (heard != Bell::Heard::kRetirement) return;
+  if (limit == kNever) return collect(events, -1);
+  // epoll_wait counts in milliseconds.
+  pollfd any_event{.fd = epoll_.get(), .events = POLLIN, .revents = 0};
+  const timespec timeout = to_timespec(std::max(limit - TimePoint::clock::now(), {}));
+  if (ppoll(&any_event, 1, &timeout, nullptr) > 0) poll(events);
 }
 
 void Poller::set_alarm(TimePoint when) noexcept {
@@ -82,14 +83,6 @@ void Poller::set_alarm(TimePoint when) noexcept {
     setting.it_value = to_timespec(std::max(when.time_since_epoch(), TimePoint::duration{1}));
   }
   timerfd_settime(alarm_.get(), TFD_TIMER_ABSTIME, &setting, nullptr);
-}
-
-void Poller::wait_at_most(Events& events, std::chrono::microseconds limit) noexcept {
-  if (wait_for_plain_bell(events, TimePoint::clock::now() + limit)) return;
-  // epoll_wait counts in milliseconds.
-  pollfd any_event{.fd = epoll_.get(), .events = POLLIN, .revents = 0};
-  const timespec timeout = to_timespec(limit);
-  if (ppoll(&any_event, 1, &timeout, nullptr) > 0) poll(events);
 }
 
 void Poller::collect(Events& events, int timeout_ms) noexcept {

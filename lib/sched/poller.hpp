@@ -4,7 +4,6 @@
 
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -34,6 +33,8 @@ class Poller : public Pinned {
 
   /// What ended a wait.
   struct Events {
+    [[nodiscard]] bool any() const noexcept { return bell || alarm || io_count > 0; }
+
     bool bell = false;
     bool alarm = false;
     std::size_t io_count = 0;
@@ -52,9 +53,9 @@ class Poller : public Pinned {
   /// Replaces the alarm's time, which is on the steady clock.
   void set_alarm(TimePoint when) noexcept;
 
-  void wait(Events& events) noexcept;
+  /// `limit` is on the steady clock. It may return sooner, with no event.
+  void wait(Events& events, TimePoint limit = kNever) noexcept;
   void poll(Events& events) noexcept { collect(events, 0); }
-  void wait_at_most(Events& events, std::chrono::microseconds limit) noexcept;
 
   /// Looks for I/O alone, muted or not.
   void poll_io(Events& events) noexcept;
@@ -91,7 +92,6 @@ class Poller : public Pinned {
   }
 
  private:
-  [[nodiscard]] bool wait_for_plain_bell(Events& events, TimePoint limit) noexcept;
   void collect(Events& events, int timeout_ms) noexcept;
   void change_muting(bool on) noexcept;
   void watch_io(bool on) noexcept;

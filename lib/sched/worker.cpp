@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <weft/detail/sched/observer.hpp>
 
+#include "sched/depot.hpp"
 #include "sched/worker_pool.hpp"
 
 namespace weft::detail {
@@ -112,6 +113,7 @@ void WorkerQueues::call_for_help() noexcept {
 void Worker::do_chores() noexcept {
   const TimePoint now = pool.now();
   refill_budget(now);
+  tend_depot();
   run_timers(timers, now);
   if (pool.alarm() < now - kNeglect) pool.answer_alarm(*this);
   offer_all(ready, pool.inbox().take_all());

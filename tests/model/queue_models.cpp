@@ -108,9 +108,9 @@ std::vector<Check> queue_checks() {
 // What a ring needs of the library.
 namespace weft::detail {
 
-void* allocate_uncached(std::size_t size) noexcept { return std::malloc(size); }
+void* allocate_slowly(std::size_t size) noexcept { return std::malloc(size); }
 void throw_bad_alloc() { throw std::bad_alloc(); }
-void free_uncached(void* block, std::size_t /*size*/) noexcept { std::free(block); }
+void deallocate_slowly(void* block, std::size_t /*size*/) noexcept { std::free(block); }
 
 void* allocate_essential(std::size_t size) noexcept {
   ++model::ring_growths;

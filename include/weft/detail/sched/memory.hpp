@@ -13,8 +13,8 @@ namespace weft::detail {
 
 inline constexpr std::size_t kCacheLine = 64;
 
-/// A thread's bounded free lists, one per size class, in front of oneTBB's scalable allocator.
-/// A block may be freed on any thread. The lists have no room until `enable_block_cache()`.
+/// A thread's bounded free lists, one per size class, in front of a depot that all threads share.
+/// A block may be freed on any thread. The lists have no room before `enable_block_cache()`.
 struct BlockCache {
   static constexpr std::size_t kGrain = 32;
   static constexpr std::size_t kClasses = 32;
@@ -23,9 +23,11 @@ struct BlockCache {
   struct Block {
     Block* next;
   };
+  struct Annex;
 
   std::array<Block*, kClasses> free;
   std::array<std::uint32_t, kClasses> room;
+  Annex* annex;
 };
 
 WEFT_THREAD_LOCAL BlockCache block_cache{};
@@ -35,8 +37,8 @@ WEFT_THREAD_LOCAL BlockCache block_cache{};
 void enable_block_cache() noexcept;
 
 /// Null if memory has run out.
-[[nodiscard]] void* allocate_uncached(std::size_t size) noexcept;
-void free_uncached(void* block, std::size_t size) noexcept;
+[[nodiscard]] void* allocate_slowly(std::size_t size) noexcept;
+void deallocate_slowly(void* block, std::size_t size) noexcept;
 [[noreturn, gnu::cold]] void throw_bad_alloc();
 
 #if defined(__clang__) && defined(__x86_64__)
@@ -45,10 +47,10 @@ void free_uncached(void* block, std::size_t size) noexcept;
 /// registers of the usual convention.
 [[clang::preserve_most, gnu::noinline, maybe_unused]] static void* allocate_on_miss(
     std::size_t size) noexcept {
-  return allocate_uncached(size);
+  return allocate_slowly(size);
 }
 #else
-inline void* allocate_on_miss(std::size_t size) noexcept { return allocate_uncached(size); }
+inline void* allocate_on_miss(std::size_t size) noexcept { return allocate_slowly(size); }
 #endif
 
 /// The block is aligned to `kGrain`, and to a cache line if `size` is a multiple of one.
@@ -81,7 +83,7 @@ inline void deallocate(void* block, std::size_t size) noexcept {
     }
     room = 0;
   }
-  free_uncached(block, size);
+  deallocate_slowly(block, size);
 }
 
 struct Essential {};
