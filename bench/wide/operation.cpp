@@ -9,11 +9,16 @@
 namespace bench::wide {
 namespace {
 
+// A small size is repeated in the memory that it has just used, so a large one must be too. The
+// first round, which may have to get that memory from the kernel, is the sample's second figure.
 weft::Coro<Sample> take_sample(Operation operation, Request request) {
+  const Stopwatch first_watch;
+  const long first_right = co_await operation.run(request.size);
+  const double first = first_watch.nanoseconds() / static_cast<double>(request.size);
   std::uint64_t right = 0;
   const Stopwatch watch;
   for (long i = 0; i < request.rounds; ++i) right += co_await operation.run(request.size);
-  co_return Sample{watch.nanoseconds(), right};
+  co_return Sample{watch.nanoseconds(), first_right == request.size ? right : 0, first};
 }
 
 }  // namespace
@@ -33,7 +38,11 @@ Operations::Operations(std::initializer_list<Operation> added) {
     };
     add_implementation("loop", {operation.name, on_loop});
     add_implementation("pool", {operation.name, on_pool});
-    operations().push_back({.name = operation.name, .size = 1, .repetitions = 1, .seconds = 0.005});
+    operations().push_back({.name = operation.name,
+                            .size = 1,
+                            .repetitions = 1,
+                            .seconds = 0.005,
+                            .tail_name = "first round"});
   }
 }
 
