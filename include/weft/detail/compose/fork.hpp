@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <weft/detail/compose/gather_state.hpp>
 #include <weft/detail/task/task_state.hpp>
 
@@ -99,15 +100,21 @@ class Fork : Job, public Pinned {
       return start_by_plan(next);
     }
     running.strand = &strand_;
-    Frame* const* const last = self().frames() + (self().size() - 1);
-    for (Frame* const* child = self().frames(); child != last; ++child) {
-      Frame& frame = **child;
-      Slot<>& result = self().slot_of(child);
-      if constexpr (!Self::kIsPair) running_child_ = child;
+    Frame* const* child = self().frames();
+    Frame* const* const last = child + (self().size() - 1);
+    if (child != last) {
+      if constexpr (!Self::kIsPair) std::construct_at(&running_child_, child);
       worker->offer(worker->forks, *this);
-      frame.resume();
-      if (ForkPlan::needs_task(strand_, result)) [[unlikely]] {
-        return after_child_needs_task(next, child, result);
+      for (;; ++child) {
+        Slot<>& result = self().slot_of(child);
+        (*child)->resume();
+        if (ForkPlan::needs_task(strand_, result)) [[unlikely]] {
+          return after_child_needs_task(next, child, result);
+        }
+        if (child + 1 == last) break;
+        if (running_child_.exchange(child + 1, kRelaxed) == nullptr) [[unlikely]] {
+          return after_theft(next, child);
+        }
       }
       if (!worker->forks.reclaim()) [[unlikely]] {
         return after_theft(next, child);
@@ -130,11 +137,14 @@ class Fork : Job, public Pinned {
     return static_cast<std::uint32_t>(child - self().frames()) + 1;
   }
 
-  // The job is the children after the running one.
+  // The job is the children after the running one. It stays on offer while the parent steps from
+  // child to child, and the two settle on `running_child_` where the thief's share begins. The last
+  // child goes with the job itself, so the parent cannot leave while a thief is on its way here.
   static void run_offered(Job& job, Fate /*always runs*/) noexcept {
     auto& fork = static_cast<Fork&>(job);
     if (observer_runs(job, Observer::Turn::kOfForks)) return;
-    fork.plan().run_apart(Self::kIsPair ? 1 : fork.started_with(fork.running_child_));
+    fork.plan().run_apart(
+        Self::kIsPair ? 1 : fork.started_with(fork.running_child_.exchange(nullptr, kRelaxed)));
   }
 
   [[gnu::noinline]] bool start_by_plan(Resumer next) noexcept { return plan().start(next); }
@@ -146,7 +156,9 @@ class Fork : Job, public Pinned {
     return plan().after_child_needs_task(next, result, started_with(child));
   }
 
-  Frame* const* running_child_;
+  union {
+    Atomic<Frame* const*> running_child_;  // Null once the job has been taken. A pair has none.
+  };
   Strand strand_{nullptr};
 };
 
