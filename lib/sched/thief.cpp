@@ -17,6 +17,8 @@ constexpr auto kTinyStep = 200ns;
 /// ...unless they have waited this long.
 constexpr auto kLongWait = 200us;
 
+constexpr std::int64_t kRoundsOfYields = 16;
+
 constexpr std::size_t kLargestHaul = 256;
 
 }  // namespace
@@ -33,6 +35,7 @@ Job* Thief::look(Team team) noexcept {
         .forks = {victim.forks.head(), victim.forks.tail()},
         .parts = {victim.parts.head(), victim.parts.tail()},
         .chatter = victim.chatter.load(kRelaxed),
+        .yields = victim.yields.load(kRelaxed),
     };
     const Sighting before = std::exchange(sightings_[index], now);
     saw_activity_ |=
@@ -53,9 +56,21 @@ Job* Thief::rob(Worker& victim, const Sighting& before, const Sighting& now) noe
     const auto elapsed = now.time - before.time;
     if (elapsed > steps * kTinyStep || elapsed > kLongWait) return counted(take_ready(victim));
   }
+  if (only_take_turns(before, now)) return counted(take_ready(victim));
   if (still_waits(before.forks, now.forks)) return counted(victim.forks.steal());
   if (still_waits(before.parts, now.parts)) return counted(victim.parts.steal());
   return nullptr;
+}
+
+// Tasks that have each yielded several times, and done nothing else that the scheduler sees, do not
+// depend on each other. So they gain from another worker, however short their steps.
+bool Thief::only_take_turns(const Sighting& before, const Sighting& now) noexcept {
+  const std::int64_t waiting = distance(now.ready.head, now.ready.tail);
+  const std::int64_t yields = distance(before.yields, now.yields);
+  const std::int64_t others =
+      distance(before.ready.tail, now.ready.tail) - yields + distance(before.chatter, now.chatter);
+  return waiting > 1 && yields >= kRoundsOfYields * (waiting + 1) &&
+         kRoundsOfYields * others <= yields;
 }
 
 Job* Thief::take_ready(Worker& victim) noexcept {

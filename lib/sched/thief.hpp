@@ -47,9 +47,11 @@ class Thief {
     Ends forks;
     Ends parts;
     std::uint64_t chatter = 0;
+    std::uint64_t yields = 0;
   };
 
   [[nodiscard]] Job* rob(Worker& victim, const Sighting& before, const Sighting& now) noexcept;
+  [[nodiscard]] static bool only_take_turns(const Sighting& before, const Sighting& now) noexcept;
   [[nodiscard]] Job* take_ready(Worker& victim) noexcept;
   [[nodiscard]] Job* counted(Job* loot) noexcept;
 

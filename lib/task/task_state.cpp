@@ -119,7 +119,10 @@ void TaskState::take_turn(Job& job, Fate /*executors wait for their tasks*/) noe
 [[gnu::always_inline]] inline void TaskState::park(Wait& wait) noexcept {
   wait_ = &wait;
   parks_ = !running.yields;
-  if (!parks_) return scheduler->post(*this);
+  if (!parks_) {
+    WorkerQueues* const worker = thread_state.worker;
+    return worker != nullptr ? worker->take_back(*this) : scheduler->post(*this);
+  }
   if (!wait.enlist(*this)) [[unlikely]] {
     parks_ = false;
     return scheduler->post(*this);

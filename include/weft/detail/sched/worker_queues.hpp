@@ -25,6 +25,12 @@ class WorkerQueues {
   /// between those run faster on one worker than on two, so thieves leave them together.
   void note_shared_operation() noexcept { chatter.store(chatter.load(kRelaxed) + 1, kRelaxed); }
 
+  /// Puts a job that has just had its turn at the back of the ready queue.
+  void take_back(Job& job) noexcept {
+    yields.store(yields.load(kRelaxed) + 1, kRelaxed);
+    offer(ready, job);
+  }
+
   /// Refills the budget, and makes ready whatever timers, other threads and I/O have waiting.
   void look_around() noexcept;
 
@@ -41,6 +47,7 @@ class WorkerQueues {
   /// Woken and yielding tasks, callbacks and loops.
   alignas(kCacheLine) ReadyQueue ready;
   Atomic<std::uint64_t> chatter{0};
+  Atomic<std::uint64_t> yields{0};
   /// Unstarted children of gathers. A job that returns leaves its own to be run next.
   alignas(kCacheLine) ForkDeque forks;
   /// Unstarted parts of parallel algorithms, whose callers wait for them on the native stack.
