@@ -1,9 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
-#include <set>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 // The orders in which a queue can keep its items. If `push` or `pop` throws, nothing has changed.
 
@@ -28,20 +33,87 @@ using OldestFirst = ByAge<T, false>;
 template <class T>
 using NewestFirst = ByAge<T, true>;
 
-/// A tree rather than a heap: it keeps equal items in order, and survives a `Compare` that throws.
+/// A heap that keeps equal items in order. Unlike the standard one it makes all its comparisons
+/// before it moves anything, so it survives a `Compare` that throws.
 template <class T, class Compare>
 class SmallestFirst {
  public:
-  void push(T&& item) { items_.insert(std::move(item)); }
-  void pop(std::optional<T>& into) {
-    // The node is not const, and erasing it compares nothing.
-    into.emplace(std::move(const_cast<T&>(*items_.begin())));  // NOLINT(*-const-cast)
-    items_.erase(items_.begin());
+  void push(T&& item) {
+    std::size_t place = heap_.size();
+    while (place > 0 && compare_(std::as_const(item), heap_[parent(place)].view())) {
+      place = parent(place);
+    }
+    heap_.emplace_back(std::move(item), pushes_++);
+    for (std::size_t at = heap_.size() - 1; at != place; at = parent(at)) {
+      std::swap(heap_[at], heap_[parent(at)]);
+    }
   }
-  void swap(SmallestFirst& other) noexcept { items_.swap(other.items_); }
+
+  void pop(std::optional<T>& into) {
+    const std::size_t last = heap_.size() - 1;
+    std::size_t place = 0;
+    for (std::size_t first = 1; first < last; first = kWays * place + 1) {
+      std::size_t least = first;
+      for (std::size_t at = first + 1; at < std::min(first + kWays, last); ++at) {
+        least = sooner(at, least);
+      }
+      if (sooner(last, least) == last) break;
+      place = least;
+    }
+    into.emplace(std::move(heap_.front().get()));
+    // The last entry goes to `place`, and each one from there up takes its parent's.
+    for (; place > 0; place = parent(place)) std::swap(heap_[last], heap_[place]);
+    if (last > 0) heap_.front() = std::move(heap_[last]);
+    heap_.pop_back();
+  }
+
+  void swap(SmallestFirst& other) noexcept {
+    heap_.swap(other.heap_);
+    std::swap(pushes_, other.pushes_);
+  }
 
  private:
-  std::multiset<T, Compare> items_;
+  static constexpr std::size_t kWays = 4;
+
+  /// Moving one never throws.
+  struct Entry {
+    static constexpr bool kInPlace =
+        std::is_nothrow_move_constructible_v<T> && std::is_nothrow_move_assignable_v<T>;
+    using Holder = std::conditional_t<kInPlace, T, std::unique_ptr<T>>;
+
+    Entry(T&& item, std::uint64_t number)
+      requires kInPlace
+        : held(std::move(item)), age(number) {}
+    Entry(T&& item, std::uint64_t number)
+      requires(!kInPlace)
+        : held(std::make_unique<T>(std::move(item))), age(number) {}
+
+    T& get() noexcept {
+      if constexpr (kInPlace) {
+        return held;
+      } else {
+        return *held;
+      }
+    }
+
+    const T& view() noexcept { return get(); }
+
+    Holder held;
+    std::uint64_t age;
+  };
+
+  static std::size_t parent(std::size_t at) noexcept { return (at - 1) / kWays; }
+
+  /// Which of two entries leaves first.
+  std::size_t sooner(std::size_t one, std::size_t other) {
+    const std::size_t older = heap_[one].age < heap_[other].age ? one : other;
+    const std::size_t newer = one + other - older;
+    return compare_(heap_[newer].view(), heap_[older].view()) ? newer : older;
+  }
+
+  std::vector<Entry> heap_;
+  std::uint64_t pushes_ = 0;
+  [[no_unique_address]] Compare compare_;
 };
 
 }  // namespace weft::detail
