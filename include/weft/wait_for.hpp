@@ -13,7 +13,7 @@ Coro<> cancel_and_wait(AnyFuture future, bool may_borrow);
 
 template <class A>
 Coro<ValueOf<A>> wait_no_time(A awaitable) {
-  if constexpr (kIsCoro<A>) {
+  if constexpr (!HasFuture<A>) {
     // On a loop its task is cancelled before it starts; on a pool it would start meanwhile.
     if (thread_state.serial == nullptr) co_await fail(Failure::of(TimeoutError()));
   }
@@ -25,7 +25,7 @@ Coro<ValueOf<A>> wait_no_time(A awaitable) {
 }  // namespace detail
 
 /// Awaits `awaitable` for at most `limit`; then cancels it, waits for it to end, and throws
-/// `TimeoutError`. With a limit of zero, a `Coro` never starts.
+/// `TimeoutError`. With a limit of zero, only a `gather` or a `shield` starts.
 ///
 /// Cancellation: reaches `awaitable`.
 template <class A>

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <vector>
+#include <weft/queue.hpp>
 #include <weft/timeout.hpp>
 #include <weft/wait.hpp>
 #include <weft/wait_for.hpp>
@@ -20,6 +21,15 @@ TEST_P(Timeouts, PassOnWhatEndsInTime) {
     EXPECT_GIVES(3, timeout(std::chrono::hours::max(), after_turns(2, 3)));
     EXPECT_GIVES(4, timeout_at(std::nullopt, after_turns(2, 4)));
     EXPECT_ENDS("boom", timeout(1h, failing("boom")));
+  });
+}
+
+TEST_P(Timeouts, OfZeroTakeNothing) {
+  run([]() -> Coro<> {
+    Queue<int> items;
+    items.put_nowait(1);
+    for (int i = 0; i < 1000; ++i) EXPECT_ENDS("timeout", wait_for(items.get(), 0s));
+    EXPECT_GIVES(1, items.get());
   });
 }
 

@@ -11,7 +11,8 @@ class TimerQueue;
 /// A job that becomes ready at a deadline. Arm it with `Scheduler::arm`.
 class Timer : public Job {
  public:
-  /// A pool runs a kBrief job on the spot, even in the middle of a task. It runs no user code.
+  /// A pool runs a kBrief job on the spot, even in the middle of a task. It runs no user code but
+  /// the stop callbacks that a cancel reaches, which must suit any thread anyway.
   enum class Kind : std::uint8_t { kOrdinary, kBrief };
 
   Timer(Action on_turn, Kind kind) noexcept : Job(on_turn), kind_(kind) {}

@@ -9,14 +9,11 @@ namespace weft::detail {
 /// lasts until `complete`. Override `interrupt` to pass a cancel on as a request.
 class Completion : public Wait {
  public:
-  /// Any thread, once, before or after `await`. The object may be gone when it returns.
+  /// Any thread, once, before or after the task suspends. The object may be gone when it returns.
   void complete() noexcept;
 
  protected:
   ~Completion() = default;
-
-  /// For an operation's `start` to return, after it has set the event in motion.
-  [[nodiscard]] bool await(Resumer next) noexcept { return !completed() && suspend(next); }
 
   [[nodiscard]] bool completed() const noexcept { return waiter_.load(kAcquire) == this; }
   [[nodiscard]] bool enlist(TaskState& task) noexcept override;
