@@ -1,4 +1,7 @@
+#include <map>
 #include <memory>
+#include <random>
+#include <stdexcept>
 #include <vector>
 
 #include "sync/waiting.hpp"
@@ -18,6 +21,48 @@ TEST(QueueOrder, IsOldestNewestOrSmallestFirst) {
   EXPECT_EQ(order_through<Queue<int>>(), (std::vector{2, 3, 1}));
   EXPECT_EQ(order_through<LifoQueue<int>>(), (std::vector{1, 3, 2}));
   EXPECT_EQ(order_through<PriorityQueue<int>>(), (std::vector{1, 2, 3}));
+}
+
+/// With a const member it cannot be assigned, which makes the queue keep it in a box.
+template <class Number>
+struct Ranked {
+  int rank;
+  Number number;
+};
+
+/// Compares ranks, and throws now and then.
+struct Moody {
+  bool operator()(const auto& a, const auto& b) const {
+    static unsigned calls = 0;
+    if (++calls % 97 == 0) throw std::domain_error("not now");
+    return a.rank < b.rank;
+  }
+};
+
+template <class Item>
+void expect_the_order_of_a_multimap() {
+  PriorityQueue<Item, Moody> queue;
+  std::multimap<int, int> model;
+  std::minstd_rand random(1);
+  for (int step = 0; step < 6000 || !model.empty(); ++step) {
+    try {
+      if (step < 6000 && (model.empty() || random() % 5 < 3)) {
+        const int rank = static_cast<int>(random() % 50);
+        queue.put_nowait(Item{rank, step});
+        model.emplace(rank, step);
+      } else {
+        ASSERT_EQ(queue.get_nowait().number, model.begin()->second);
+        model.erase(model.begin());
+      }
+    } catch (const std::domain_error&) {
+      ASSERT_EQ(queue.qsize(), model.size());
+    }
+  }
+}
+
+TEST(QueueOrder, KeepsEqualItemsInTurnAndSurvivesAComparisonThatThrows) {
+  expect_the_order_of_a_multimap<Ranked<int>>();
+  expect_the_order_of_a_multimap<Ranked<const int>>();
 }
 
 TEST(QueueRefusal, LeavesTheItemWithTheCaller) {

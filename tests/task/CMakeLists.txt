@@ -19,5 +19,5 @@ if(NOT WEFT_SANITIZE)
 endif()
 
 weft_add_tests(weft_resource_tests
-  SOURCES resource_test.cpp
+  SOURCES depot_test.cpp resource_test.cpp
   LIBRARIES weft_test_support weft_scarcity)
