@@ -65,8 +65,7 @@ inline tbb::task_arena& shared_arena() {
 /// or throws. The worker stays free meanwhile. The function may borrow the caller's locals.
 ///
 /// Cancellation: cancels the oneTBB algorithms that the function calls, which then return early,
-/// and waits for it. Its result may be partial, and is dropped; if it had ended, as for
-/// `to_thread`.
+/// and waits for it. The cancel then replaces its result, as for `to_thread`.
 template <class F>
 auto to_tbb(tbb::task_arena& arena, F&& function) {
   static_assert(std::is_invocable_v<detail::Taken<F>&>,

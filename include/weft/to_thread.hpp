@@ -17,9 +17,9 @@ inline constexpr unsigned kMaxBlockingThreads = 128;
 /// caller's locals.
 ///
 /// Cancellation: requests a stop and waits for the function; one that has not started never does.
-/// If it takes no token, or had ended, its value or error is given, and the cancel is raised at the
-/// next suspension. A result that the stop may have cut short is dropped.
-/// Throws: also std::system_error if a thread is needed and cannot be had.
+/// The cancel replaces its value. An error that it threw before any stop comes first, and the
+/// cancel at the next suspension. Throws: also std::system_error if a thread is needed and cannot
+/// be had.
 template <class F>
 auto to_thread(F&& function) {
   using Function = detail::Taken<F>;

@@ -34,12 +34,11 @@ void Offload::run() noexcept {
   whole_ = !spoilt_.exchange(true, kRelaxed);
 }
 
-Failure Offload::conclude(Failure own, bool has_value) noexcept {
+Failure Offload::conclude(Failure own) noexcept {
   hold_.reset();
   if (!whole_) return failure ? take_failure() : Failure::cancellation();
   if (!failure) return own;
-  const bool worth_keeping = own ? own.is_error() : has_value;
-  if (!worth_keeping) return take_failure();
+  if (!own.is_error()) return take_failure();
   put_cancel_off(running_task(), failure);
   return own;
 }

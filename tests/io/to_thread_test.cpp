@@ -73,12 +73,11 @@ TEST_P(ToThread, RequestsAStopAndWaitsForTheFunction) {
   });
 }
 
-TEST_P(ToThread, GivesAWholeResultBeforeTheCancel) {
+TEST_P(ToThread, LetsACancelReplaceAValueButNotAnError) {
   run([]() -> Coro<> {
     const AnyTask self = current_task();
     const auto value = [&] { return self.cancel() ? 7 : 0; };
-    EXPECT_EQ(co_await to_thread(value), 7);
-    EXPECT_THROW(co_await yield_now(), CancelledError);
+    EXPECT_THROW(co_await to_thread(value), CancelledError);
 
     const auto error = [&] {
       self.cancel();
@@ -93,7 +92,7 @@ TEST_P(ToThread, GivesAWholeResultBeforeTheCancel) {
   });
 }
 
-TEST_P(ToThread, IsLateRatherThanLoseAValueToATimeout) {
+TEST_P(ToThread, TimesOutThoughItCannotBeStopped) {
   run([]() -> Coro<> {
     const auto body = [](Timeout& deadline) {
       return to_thread([&deadline] {
@@ -102,7 +101,7 @@ TEST_P(ToThread, IsLateRatherThanLoseAValueToATimeout) {
         return 7;
       });
     };
-    EXPECT_EQ(co_await timeout(std::nullopt, body), 7);
+    EXPECT_THROW(co_await timeout(std::nullopt, body), TimeoutError);
     co_await yield_now();
     EXPECT_EQ(current_task().cancelling(), 0);
   });

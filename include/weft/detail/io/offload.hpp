@@ -26,9 +26,9 @@ class Offload : public Completion {
   /// result may then be partial, so it is not given even if the cancel is withdrawn.
   void spoil() noexcept { spoilt_.store(true, kRelaxed); }
 
-  /// Lets a virtual clock go on, and chooses between a cancel and the function's `own` ending. A
-  /// value or an error that is whole comes first, and the cancel is put off.
-  [[nodiscard]] Failure conclude(Failure own, bool has_value) noexcept;
+  /// Lets a virtual clock go on. A cancel replaces the function's value, but is put off for its
+  /// `own` error, unless that may be an answer to the request to stop.
+  [[nodiscard]] Failure conclude(Failure own) noexcept;
 
  private:
   struct Simulated;
@@ -65,9 +65,7 @@ class OffloadOperation final : public Way {
   explicit OffloadOperation(Offloaded<Way, F> description)
       : Way(description.setting), function_(std::move(description.function)) {}
 
-  Failure take_failure() noexcept {
-    return this->conclude(std::move(result_.failure), !std::is_void_v<Value>);
-  }
+  Failure take_failure() noexcept { return this->conclude(std::move(result_.failure)); }
   Value take_value() { return result_.take(); }
 
  private:
