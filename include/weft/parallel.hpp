@@ -80,9 +80,21 @@ template <std::integral First, std::integral Last, class T, class Map, class Com
   auto piece = [&](std::uint64_t from, std::uint64_t to) {
     T result = identity;
     const auto end = static_cast<Index>(origin + to);
-    for (auto i = static_cast<Index>(origin + from); i != end; ++i) {
-      result = combine(std::move(result), map(Index{i}));
+    auto i = static_cast<Index>(origin + from);
+    if constexpr (std::floating_point<T> &&
+                  std::same_as<std::decay_t<decltype(map(Index{i}))>, T>) {
+      // A compiler may not regroup these, so each step would wait for the one before.
+      const auto next_two = [&]() -> T {
+        const T left = map(Index{i++});
+        return combine(T{left}, map(Index{i++}));
+      };
+      for (; to - from >= 4; from += 4) {
+        const T left = next_two();
+        const T four = combine(T{left}, next_two());
+        result = combine(T{result}, T{four});
+      }
     }
+    for (; i != end; ++i) result = combine(std::move(result), map(Index{i}));
     return result;
   };
   if (detail::thread_state.worker == nullptr) return piece(0, count);

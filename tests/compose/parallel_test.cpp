@@ -64,6 +64,12 @@ TEST_P(ParallelAlgorithms, ReduceKeepsTheOrderUpToTheEndsOfTheIndex) {
       EXPECT_EQ(parallel_reduce(first, first + 1000, std::string(), text, std::plus()), expected);
     }
     EXPECT_EQ(parallel_reduce(std::vector{1, 2, 3}, 0, std::negate(), std::plus()), -6);
+    const auto number = [](int i) -> double { return i; };
+    const auto later = [](double left, double right) { return right == 0 ? left : right; };
+    for (const int last : {1, 2, 3, 4, 5, 7, 8, 1003}) {
+      EXPECT_EQ(parallel_reduce(1, last + 1, 0.0, number, std::plus()), last * (last + 1) / 2);
+      EXPECT_EQ(parallel_reduce(1, last + 1, 0.0, number, later), last);
+    }
   }));
 }
 
