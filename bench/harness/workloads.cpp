@@ -76,7 +76,7 @@ Workload real(const std::string& name, long size, Round (*round)(long),
           .round = round,
           .target = Target{"tbb", 1},
           .scaling = kNeverHurts,
-          .repetitions = kFewRepetitions,
+          .repetitions = 9,  // Most of these are close.
           .implementation = name};
 }
 
