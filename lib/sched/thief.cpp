@@ -17,6 +17,13 @@ constexpr auto kTinyStep = 200ns;
 /// ...unless they have waited this long.
 constexpr auto kLongWait = 200us;
 
+/// Jobs that share data slow down when they are split, and so look worth stealing again. A haul
+/// that ran out this soon, in jobs this short, is taken for that, and the thief lets the victim
+/// recover.
+constexpr auto kBriefHaul = 20us;
+constexpr auto kSlowedStep = 350ns;
+constexpr auto kRestraint = 100us;
+
 constexpr std::int64_t kRoundsOfYields = 16;
 
 constexpr std::size_t kLargestHaul = 256;
@@ -24,7 +31,13 @@ constexpr std::size_t kLargestHaul = 256;
 }  // namespace
 
 Job* Thief::look(Team team) noexcept {
-  last_look_ = TimePoint::clock::now();
+  const TimePoint earlier_look = std::exchange(last_look_, TimePoint::clock::now());
+  if (const auto haul = std::exchange(haul_from_, std::nullopt)) {
+    const auto lasted = last_look_ - earlier_look;
+    const std::int64_t jobs = distance(*haul, self_.ready.head()) + 1;
+    if (lasted < kBriefHaul && lasted < jobs * kSlowedStep)
+      restrained_until_ = last_look_ + kRestraint;
+  }
   saw_activity_ = false;
   for (std::size_t step = 1; step < team.size(); ++step) {
     const std::size_t index = (self_.lane - 1 + step) % team.size();
@@ -54,7 +67,8 @@ Job* Thief::rob(Worker& victim, const Sighting& before, const Sighting& now) noe
                                distance(before.ready.tail, now.ready.tail) +
                                distance(before.chatter, now.chatter);
     const auto elapsed = now.time - before.time;
-    if (elapsed > steps * kTinyStep || elapsed > kLongWait) return counted(take_ready(victim));
+    const bool slow = elapsed > steps * kTinyStep && now.time >= restrained_until_;
+    if (slow || elapsed > kLongWait) return counted(take_ready(victim));
   }
   if (only_take_turns(before, now)) return counted(take_ready(victim));
   if (still_waits(before.forks, now.forks)) return counted(victim.forks.steal());
@@ -77,6 +91,7 @@ Job* Thief::take_ready(Worker& victim) noexcept {
   std::array<Job*, kLargestHaul> room;
   const std::span<Job*> loot = victim.ready.steal_half(room);
   if (loot.empty()) return nullptr;
+  haul_from_ = self_.ready.head();
   for (Job* const job : loot.subspan(1)) self_.offer(self_.ready, *job);
   return loot.front();
 }

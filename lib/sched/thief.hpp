@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 #include <weft/detail/sched/ring.hpp>
@@ -15,7 +16,7 @@ class Worker;
 ///
 /// Moving a job between processors costs more than a tiny job does. So a thief never takes what it
 /// sees for the first time. It takes a job that is still waiting at its next look, and a ready job
-/// only if the victim is slow to get through its queue.
+/// only if the victim is slow to get through its queue, or its tasks only yield.
 class Thief {
  public:
   using Team = std::span<const std::unique_ptr<Worker>>;
@@ -58,6 +59,9 @@ class Thief {
   Worker& self_;
   std::vector<Sighting> sightings_;
   TimePoint last_look_;
+  /// If the last look took ready jobs: where this worker's own queue stood.
+  std::optional<Position> haul_from_;
+  TimePoint restrained_until_;
   bool saw_activity_ = false;
 };
 
