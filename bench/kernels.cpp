@@ -17,8 +17,9 @@ TreeNode TreeNode::child(int index) const {
 
 std::uint64_t count_right(std::span<const Cell> cells, long rounds) {
   std::uint64_t right = 0;
-  for (long i = 0; i < std::ssize(cells); ++i)
+  for (long i = 0; i < std::ssize(cells); ++i) {
     right += cells[i] == advanced({}, rounds * (2 * i + 1));
+  }
   return right;
 }
 

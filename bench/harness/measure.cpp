@@ -29,8 +29,9 @@ class Collector : public benchmark::BenchmarkReporter {
 
   std::map<std::string, double> medians(const std::string& counter) {
     std::map<std::string, double> by_system;
-    for (const auto& [system, values] : figures_[counter])
+    for (const auto& [system, values] : figures_[counter]) {
       by_system[system] = quantile(values, 0.5);
+    }
     return by_system;
   }
 

@@ -33,8 +33,9 @@ weft::Coro<long> timeout_nested(long depth) {
 weft::Coro<long> as_completed(long size) {
   const auto order = weft::as_completed(times(size, one));
   long total = 0;
-  for (auto next = co_await order.next(); next; next = co_await order.next())
+  for (auto next = co_await order.next(); next; next = co_await order.next()) {
     total += next->result();
+  }
   co_return total;
 }
 

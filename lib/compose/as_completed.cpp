@@ -18,8 +18,8 @@ std::shared_ptr<CompletionOrder> watch_completions(const Starter& start, std::si
   static_cast<void>(current_scheduler("as_completed"));
   auto order = std::make_shared<CompletionOrder>();
   Arrivals& arrivals = *order->arrivals;
-  absl::flat_hash_set<const FutureState*> seen(borrowed ? 2 * count
-                                                        : 0);  // Growing must not throw.
+  // With room for all, since growing could throw.
+  absl::flat_hash_set<const FutureState*> seen(borrowed ? 2 * count : 0);
   try {
     for (std::size_t position = 0; position < count; ++position) {
       const bool is_new = arrivals.watch(position, [&] {

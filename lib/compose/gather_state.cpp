@@ -77,8 +77,9 @@ void GatherState::handle(Child& child) noexcept {
       }
     }
     cancel_children(rest);
-    if (first && mode_ == GatherMode::kKeepRunning)
+    if (first && mode_ == GatherMode::kKeepRunning) {
       fail(Claim::kFinished, future.retrieve_failure());
+    }
   }
   release_holds(1);
 }

@@ -63,8 +63,9 @@ Coro<> wait_until(std::vector<AnyFuture> futures, WaitOptions options) {
   for (const AnyFuture& future : futures) {
     subscriptions.ids.push_back(
         future.add_done_callback([progress, when = options.return_when](const AnyFuture& done) {
-          if (--progress->unfinished == 0 || ends_the_wait(done, when))
+          if (--progress->unfinished == 0 || ends_the_wait(done, when)) {
             progress->waiter.set_result();
+          }
         }));
   }
   const bool needs_all = options.timeout.endless() &&

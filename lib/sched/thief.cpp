@@ -35,8 +35,9 @@ Job* Thief::look(Team team) noexcept {
   if (const auto haul = std::exchange(haul_from_, std::nullopt)) {
     const auto lasted = last_look_ - earlier_look;
     const std::int64_t jobs = distance(*haul, self_.ready.head()) + 1;
-    if (lasted < kBriefHaul && lasted < jobs * kSlowedStep)
+    if (lasted < kBriefHaul && lasted < jobs * kSlowedStep) {
       restrained_until_ = last_look_ + kRestraint;
+    }
   }
   saw_activity_ = false;
   for (std::size_t step = 1; step < team.size(); ++step) {

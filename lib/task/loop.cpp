@@ -52,8 +52,9 @@ struct StopSignal : detail::Listener {
 
 void close_driven_loop(DrivenLoop& loop) {
   Driving driving(loop);
-  if (!detail::shutdown_has_begun(loop) && detail::registry_of(loop).try_close())
+  if (!detail::shutdown_has_begun(loop) && detail::registry_of(loop).try_close()) {
     return loop.stop();
+  }
   const detail::FutureState& closed = detail::shut_down(loop);
   for (TimePoint report_at = TimePoint::clock::now() + detail::kPatience; !closed.published();) {
     driving.driver.wait(report_at);
@@ -101,11 +102,13 @@ Loop::~Loop() {
 
 void Loop::check_may_run() const {
   detail::check_may_block("run");
-  if (rides_a_standstill(*this))
+  if (rides_a_standstill(*this)) {
     throw std::logic_error("weft: the loop rides one that is not running");
+  }
   const DrivenLoop* const loop = if_driven(*this);
-  if (loop != nullptr && loop->driven())
+  if (loop != nullptr && loop->driven()) {
     throw std::logic_error("weft: the loop is already running");
+  }
 }
 
 void Loop::run_until_done(const AnyFuture& future) const {

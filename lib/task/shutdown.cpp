@@ -73,8 +73,9 @@ void list_tasks(Scheduler& executor, std::vector<std::string>& names) {
   for (const auto& task : registry_of(executor).unfinished_tasks()) {
     names.push_back(task->as_task()->name());
   }
-  for (const SchedulerRef& loop : registry_of(executor).riders())
+  for (const SchedulerRef& loop : registry_of(executor).riders()) {
     list_tasks(loop->scheduler, names);
+  }
 }
 
 }  // namespace

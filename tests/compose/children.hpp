@@ -81,8 +81,9 @@ inline std::string text_of(const std::exception_ptr& exception) {
     std::rethrow_exception(exception);
   } catch (const ExceptionGroup& group) {
     std::string text;
-    for (const auto& member : group.exceptions())
+    for (const auto& member : group.exceptions()) {
       text += (text.empty() ? "" : ",") + text_of(member);
+    }
     return "[" + text + "]";
   } catch (const std::exception& error) {
     return error.what();

@@ -19,8 +19,9 @@ inline std::ptrdiff_t entries_in(const char* folder) {
 
 /// A loop opens its own descriptors on first use, so this counts them from the start.
 inline std::ptrdiff_t open_descriptors() {
-  if (detail::thread_state.scheduler != nullptr)
+  if (detail::thread_state.scheduler != nullptr) {
     static_cast<void>(&detail::thread_state.scheduler->poller());
+  }
   return entries_in("/proc/self/fd");
 }
 

@@ -54,8 +54,9 @@ TEST(ReadAsAWholeTask, LosesNoByteToACancelFromAnotherThread) {
     }
   }
   pipe.writer.close();
-  for (std::size_t more = 1; more != 0; received += more)
+  for (std::size_t more = 1; more != 0; received += more) {
     more = pool.run(pipe.reader.read(kRounds)).size();
+  }
   EXPECT_EQ(received, kRounds);
 }
 

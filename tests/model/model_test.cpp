@@ -50,8 +50,9 @@ std::vector<Check> all_checks() {
 std::vector<std::string> code_of(const Header& header) {
   std::ifstream file(std::filesystem::path(WEFT_SOURCE_DIR) / header.path);
   std::vector<std::string> lines;
-  for (std::string line; std::getline(file, line);)
+  for (std::string line; std::getline(file, line);) {
     lines.push_back(line.substr(0, line.find("//")));
+  }
   return lines;
 }
 

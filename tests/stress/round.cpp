@@ -85,8 +85,9 @@ class Round {
     }
     {
       std::vector<std::jthread> threads;
-      for (int i = 0; i < kPlainThreads; ++i)
+      for (int i = 0; i < kPlainThreads; ++i) {
         threads.emplace_back(&Round::meddle, this, dice.split());
+      }
       driven_.run(act(dice.split()));
     }
     for (const Task<>& actor : actors) actor.get();

@@ -51,8 +51,9 @@ TEST(FutureRaces, FreeTheValueWhoeverDropsTheLastHandle) {
   const auto token = std::make_shared<int>();
   std::vector<Promise<std::shared_ptr<int>>> promises(kRaces);
   std::vector<std::array<Future<std::shared_ptr<int>>, 2>> handles;
-  for (const auto& promise : promises)
+  for (const auto& promise : promises) {
     handles.push_back({promise.get_future(), promise.get_future()});
+  }
   race_over(
       kRaces, [&](int i) { std::exchange(promises[i], {}).set_result(token); },
       [&](int i) { EXPECT_EQ(std::exchange(handles[i][0], {}).get(), token); },

@@ -99,8 +99,9 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
     if (threads_left-- == 0) return EAGAIN;
   }
   auto* original = &__interceptor_pthread_create;
-  if (original == nullptr)
+  if (original == nullptr) {
     original = reinterpret_cast<decltype(original)>(dlsym(RTLD_NEXT, "pthread_create"));
+  }
   return original(thread, attributes, body, argument);
 }
 

@@ -94,8 +94,9 @@ class Frame {
   /// Aborts if g++ 12 has laid the frame out wrongly.
   void check_layout() noexcept {
 #if !defined(__clang__) && __GNUC__ < 13
-    if (reinterpret_cast<std::uintptr_t>(handle().address()) % BlockCache::kGrain != 0)
+    if (reinterpret_cast<std::uintptr_t>(handle().address()) % BlockCache::kGrain != 0) {
       refuse_layout();
+    }
 #endif
   }
 
