@@ -23,6 +23,8 @@ constexpr auto kLongWait = 200us;
 constexpr auto kBriefHaul = 20us;
 constexpr auto kSlowedStep = 350ns;
 constexpr auto kRestraint = 100us;
+/// A victim that has taken no job for this long is not recovering, but busy with one.
+constexpr auto kStandstill = 8us;
 
 constexpr std::int64_t kRoundsOfYields = 16;
 
@@ -43,7 +45,7 @@ Job* Thief::look(Team team) noexcept {
   for (std::size_t step = 1; step < team.size(); ++step) {
     const std::size_t index = (self_.lane - 1 + step) % team.size();
     Worker& victim = *team[index];
-    const Sighting now{
+    Sighting now{
         .time = last_look_,
         .ready = {victim.ready.head(), victim.ready.tail()},
         .forks = {victim.forks.head(), victim.forks.tail()},
@@ -51,7 +53,9 @@ Job* Thief::look(Team team) noexcept {
         .chatter = victim.chatter.load(kRelaxed),
         .yields = victim.yields.load(kRelaxed),
     };
-    const Sighting before = std::exchange(sightings_[index], now);
+    const Sighting before = sightings_[index];
+    now.head_moved = now.ready.head != before.ready.head ? now.time : before.head_moved;
+    sightings_[index] = now;
     saw_activity_ |=
         before.ready != now.ready || before.forks != now.forks || before.parts != now.parts;
     if (Job* const job = rob(victim, before, now)) return job;
@@ -68,7 +72,8 @@ Job* Thief::rob(Worker& victim, const Sighting& before, const Sighting& now) noe
                                distance(before.ready.tail, now.ready.tail) +
                                distance(before.chatter, now.chatter);
     const auto elapsed = now.time - before.time;
-    const bool slow = elapsed > steps * kTinyStep && now.time >= restrained_until_;
+    const bool recovering = now.time < restrained_until_ && now.time - now.head_moved < kStandstill;
+    const bool slow = elapsed > steps * kTinyStep && !recovering;
     if (slow || elapsed > kLongWait) return counted(take_ready(victim));
   }
   if (only_take_turns(before, now)) return counted(take_ready(victim));

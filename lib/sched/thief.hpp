@@ -49,6 +49,7 @@ class Thief {
     Ends parts;
     std::uint64_t chatter = 0;
     std::uint64_t yields = 0;
+    TimePoint head_moved = {};  // When the head of `ready` was last found in a new place.
   };
 
   [[nodiscard]] Job* rob(Worker& victim, const Sighting& before, const Sighting& now) noexcept;
