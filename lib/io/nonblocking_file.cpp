@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <mutex>
 #include <string>
 
 #include "sched/system_call.hpp"
@@ -33,6 +34,20 @@ ssize_t write_without_sigpipe(int descriptor, std::string_view bytes) noexcept {
   constexpr timespec kAtOnce{};
   if (count < 0 && error == EPIPE && !was_pending) sigtimedwait(&sigpipe, nullptr, &kAtOnce);
   if (!was_blocked) pthread_sigmask(SIG_UNBLOCK, &sigpipe, nullptr);
+  errno = error;
+  return count;
+}
+
+/// Sets O_NONBLOCK for just this call. The mutex keeps one stream from taking it back during
+/// another's.
+ssize_t write_with_flag_lent(int descriptor, std::string_view bytes) noexcept {
+  static std::mutex mutex;
+  const std::lock_guard guard(mutex);
+  const int flags = fcntl(descriptor, F_GETFL);
+  fcntl(descriptor, F_SETFL, flags | O_NONBLOCK);
+  const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+  const int error = errno;
+  fcntl(descriptor, F_SETFL, flags);
   errno = error;
   return count;
 }
@@ -81,9 +96,12 @@ ssize_t NonblockingFile::read(std::span<char> space) const noexcept {
 }
 
 ssize_t NonblockingFile::write(std::string_view bytes) const noexcept {
+  if (!blocks_) return write_without_sigpipe(descriptor_, bytes);
   if (!may_call(POLLOUT)) return -1;
-  // A pipe that polls as writable has room for PIPE_BUF bytes.
-  return write_without_sigpipe(descriptor_, blocks_ ? bytes.substr(0, PIPE_BUF) : bytes);
+  // A pipe that polls as writable has room for PIPE_BUF bytes; a terminal, perhaps for one.
+  if (isatty(descriptor_) != 1)
+    return write_without_sigpipe(descriptor_, bytes.substr(0, PIPE_BUF));
+  return write_with_flag_lent(descriptor_, bytes);
 }
 
 }  // namespace weft::detail

@@ -13,7 +13,8 @@ namespace weft::detail {
 ///
 /// O_NONBLOCK belongs to the open file, which others may share: a shell, or this program's stdout.
 /// They would fail with EAGAIN. So a pipe or a terminal gets an open file of its own first; where
-/// that is refused, it stays blocking and is polled before each call.
+/// that is refused, it stays blocking and is polled before each call. Only a write to such a
+/// terminal needs the flag, and has it for the length of the call.
 class NonblockingFile {
  public:
   /// The descriptor stays the caller's.

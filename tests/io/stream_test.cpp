@@ -2,6 +2,7 @@
 #include <pty.h>
 #include <sys/file.h>
 #include <sys/fsuid.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include <csignal>
@@ -342,6 +343,17 @@ TEST_P(Streams, LeaveAPipeThatTheyMayNotReopenBlockingAndDoNotBlockOnIt) {
   const std::string bytes = random_bytes(300'000);
   const auto results = run(gather(writer.write(bytes), reader.readexactly(bytes.size())));
   EXPECT_TRUE(std::get<1>(results) == bytes);
+}
+
+TEST_P(Streams, DoNotBlockOnAFullTerminalThatTheyMayNotReopen) {
+  const Descriptor master(posix_openpt(O_RDWR | O_NOCTTY));
+  ASSERT_EQ(unlockpt(master.get()), 0);
+  const Descriptor terminal(ioctl(master.get(), TIOCGPTPEER, O_RDWR | O_NOCTTY));
+  const Stream writer = stream_as_a_stranger(terminal);
+  std::string lines;
+  while (lines.size() < 1'000'000) lines += "a line that nobody reads\n";
+  EXPECT_THROW(run(wait_for(writer.write(lines), std::chrono::milliseconds(20))), TimeoutError);
+  EXPECT_EQ(fcntl(terminal.get(), F_GETFL) & O_NONBLOCK, 0);
 }
 
 TEST(Stream, KeepsTheLockOnItsFile) {
