@@ -116,7 +116,6 @@ void DrivenLoop::stop() noexcept {
   stop_accepting();
   gate_.close();
   SerialScheduler::stop();
-  empty_depot();  // Perhaps no thread is left to tend it.
 }
 
 }  // namespace weft::detail

@@ -1,5 +1,6 @@
 #include <utility>
 #include <weft/detail/sched/memory.hpp>
+#include <weft/detail/sched/scheduler.hpp>
 
 #include "sched/depot.hpp"
 #include "sched/heap.hpp"
@@ -27,7 +28,6 @@ struct BlockCache::Annex {
       return_list_to_heap(i, spare[i]);
     }
     block_cache = {};
-    empty_depot();  // Perhaps no thread is left to tend it.
   }
 
   List list(std::size_t size_class) noexcept {
@@ -52,7 +52,7 @@ struct BlockCache::Annex {
     if (!own.in_use()) return false;
     if (own.room == 0) {
       Block* const surplus = std::exchange(spare[size_class], std::exchange(own.free, nullptr));
-      if (surplus != nullptr) put_in_depot(size_class, *surplus);
+      if (surplus != nullptr) pass_on(*surplus, size_class);
       own.room = blocks_per_batch(size_class);
     }
     --own.room;
@@ -60,6 +60,14 @@ struct BlockCache::Annex {
     return true;
   }
 
+  /// Only a thread that is running an executor will come back to tend the depot.
+  void pass_on(Block& batch, std::size_t size_class) noexcept {
+    if (thread_state.scheduler == nullptr) return return_list_to_heap(size_class, &batch);
+    put_in_depot(size_class, batch);
+    has_stocked_depot = true;
+  }
+
+  bool has_stocked_depot = false;
   std::array<Block*, kCoarseClasses> coarse_free{};
   std::array<std::uint32_t, kCoarseClasses> coarse_room{};
   /// A full batch or none, so that going to and fro at a list's limit does not reach the depot.
@@ -82,6 +90,11 @@ void make_up_for(std::size_t bytes_from_heap) noexcept {
 void enable_block_cache() noexcept {
   if (is_sanitized()) return;
   thread_local BlockCache::Annex annex;
+}
+
+void stop_tending_depot() noexcept {
+  BlockCache::Annex* const annex = block_cache.annex;
+  if (annex != nullptr && std::exchange(annex->has_stocked_depot, false)) empty_depot();
 }
 
 void* allocate_slowly(std::size_t size) noexcept {

@@ -70,9 +70,14 @@ void Poller::wait(Events& events, TimePoint limit) noexcept {
   events.bell |= heard == Bell::Heard::kRing;
   if (heard != Bell::Heard::kRetirement) return;
   if (limit == kNever) return collect(events, -1);
-  // epoll_wait counts in milliseconds.
+  // epoll_wait counts in milliseconds, but with ppoll an event wakes every waiter.
+  const auto left = std::max(limit - TimePoint::clock::now(), {});
+  if (left >= std::chrono::milliseconds(1)) {
+    return collect(events,
+                   static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(left).count()));
+  }
   pollfd any_event{.fd = epoll_.get(), .events = POLLIN, .revents = 0};
-  const timespec timeout = to_timespec(std::max(limit - TimePoint::clock::now(), {}));
+  const timespec timeout = to_timespec(left);
   if (ppoll(&any_event, 1, &timeout, nullptr) > 0) poll(events);
 }
 

@@ -66,6 +66,7 @@ SchedulerScope::SchedulerScope(Scheduler& scheduler, WorkerQueues* worker,
 SchedulerScope::~SchedulerScope() {
   outer_.budget = thread_state.budget;
   thread_state = outer_;
+  if (outer_.scheduler == nullptr) stop_tending_depot();
 }
 
 }  // namespace weft::detail

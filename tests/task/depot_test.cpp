@@ -89,13 +89,22 @@ TEST_P(FreedBlocks, GoBackToTheHeapWhileTheExecutorIsIdle) {
   });
 }
 
-TEST_P(FreedBlocks, GoBackToTheHeapWithTheExecutor) {
+TEST_P(FreedBlocks, GoBackToTheHeapWhenTheirThreadLeavesTheExecutor) {
   run([&]() -> Coro<> {
     take();
     give_back();
     co_return;
   });
-  finish();
+  if (!serial()) finish();  // A loop's thread has left it already.
+  EXPECT_LT(held(), kBurst / 10);
+}
+
+TEST_P(FreedBlocks, GoBackToTheHeapFromOutsideTheExecutor) {
+  run([&]() -> Coro<> {
+    take();
+    co_return;
+  });
+  give_back();
   EXPECT_LT(held(), kBurst / 10);
 }
 

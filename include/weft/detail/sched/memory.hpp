@@ -36,6 +36,9 @@ WEFT_THREAD_LOCAL BlockCache block_cache{};
 /// reuse would hide errors.
 void enable_block_cache() noexcept;
 
+/// For a thread that leaves its executor: empties the depot, if the thread has put anything there.
+void stop_tending_depot() noexcept;
+
 /// Null if memory has run out.
 [[nodiscard]] void* allocate_slowly(std::size_t size) noexcept;
 void deallocate_slowly(void* block, std::size_t size) noexcept;
