@@ -2,6 +2,7 @@
 
 #include <type_traits>
 #include <utility>
+#include <weft/detail/sched/opaque.hpp>
 #include <weft/detail/sched/scheduler.hpp>
 #include <weft/detail/task/foreign.hpp>
 #include <weft/detail/task/operation.hpp>
@@ -86,7 +87,7 @@ class [[nodiscard("a Coro does nothing until it is awaited or given to create_ta
   /// Empty, like one that has been moved from. Starting it throws `InvalidStateError`.
   Coro() noexcept = default;
 
-  Coro(Coro&& other) noexcept : frame_(std::exchange(other.frame_, nullptr)) {}
+  Coro(Coro&& other) noexcept : frame_(detail::read_alone(std::exchange(other.frame_, nullptr))) {}
   Coro& operator=(Coro other) noexcept {
     std::swap(frame_, other.frame_);
     return *this;
@@ -105,7 +106,7 @@ class [[nodiscard("a Coro does nothing until it is awaited or given to create_ta
     if (frame_ == nullptr) [[unlikely]] {
       detail::refuse_empty_coro();
     }
-    return *std::exchange(frame_, nullptr);
+    return *detail::read_alone(std::exchange(frame_, nullptr));
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <weft/detail/compose/gather_state.hpp>
+#include <weft/detail/sched/opaque.hpp>
 #include <weft/detail/task/task_state.hpp>
 
 namespace weft::detail {
@@ -68,9 +69,7 @@ class Fork : Job, public Pinned {
   [[gnu::always_inline]] bool start(Resumer next) noexcept {
     // Hides that this is in the coroutine's frame. Otherwise the compiler computes the address of
     // each member once for the whole coroutine, and spills them all.
-    Fork* opaque = this;
-    asm volatile("" : "+r"(opaque));
-    return opaque->run_children(next);
+    return opaque(this)->run_children(next);
   }
 
   [[gnu::always_inline]] Failure take_failure() noexcept {

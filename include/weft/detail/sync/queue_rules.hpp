@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <type_traits>
 #include <utility>
+#include <weft/detail/sched/opaque.hpp>
 #include <weft/detail/sync/queue_state.hpp>
 
 namespace weft::detail {
@@ -48,6 +50,9 @@ struct PutSide {
   static constexpr Effect kEffect = Effect::kGive;
 
   PutSide(State& state, typename State::Item&& value) : queue(&state), item(std::move(value)) {}
+  PutSide(const PutSide&) = default;
+  PutSide(PutSide&& other) noexcept(std::is_nothrow_move_constructible_v<typename State::Item>)
+      : queue(read_alone(other.queue)), item(std::move(other.item)) {}
 
   static const char* operation() noexcept { return "room in a Queue"; }
   [[nodiscard]] WaiterList& peers() const noexcept { return queue->putters; }
@@ -65,6 +70,8 @@ struct GetSide {
   static constexpr Effect kEffect = Effect::kTake;
 
   explicit GetSide(State& state) noexcept : queue(&state) {}
+  /// Only what has not started is copied, and that has no item.
+  GetSide(const GetSide& other) noexcept : queue(other.queue) {}
 
   static const char* operation() noexcept { return "an item of a Queue"; }
   [[nodiscard]] WaiterList& peers() const noexcept { return queue->getters; }

@@ -1,0 +1,23 @@
+#pragma once
+
+namespace weft::detail {
+
+/// Gives `pointer` in a register, where the optimiser knows nothing more about it.
+template <class T>
+[[nodiscard, gnu::always_inline]] inline T* opaque(T* pointer) noexcept {
+  asm volatile("" : "+r"(pointer));
+  return pointer;
+}
+
+/// For a move of a temporary of a `co_await`. g++ keeps those in the frame, and would read two
+/// fields at once right after writing them one by one, which stalls the processor.
+template <class T>
+[[nodiscard, gnu::always_inline]] inline T* read_alone(T* pointer) noexcept {
+#if defined(__clang__)
+  return pointer;
+#else
+  return opaque(pointer);
+#endif
+}
+
+}  // namespace weft::detail
