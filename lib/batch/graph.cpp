@@ -1,10 +1,7 @@
-#include <absl/container/inlined_vector.h>
-
 #include <filesystem>
 #include <limits>
 #include <weft/batch/graph.hpp>
 
-#include "batch/files.hpp"
 #include "batch/graph_storage.hpp"
 #include "batch/identity.hpp"
 #include "batch/refusal.hpp"
@@ -18,12 +15,22 @@ void check_room(std::size_t count) {
   if (count >= kMostNodesOrEdges) throw Error("a graph holds at most 2^31 jobs and 2^31 edges");
 }
 
-// One spelling for each path, as far as that can be told without looking at the file system.
-std::string plain_path(const std::string& base, const Job& job, const std::string& output) {
-  std::string path = path_in(base, path_in(job.directory, output));
+// Hashes one spelling for each path, as far as that can be told without looking at the file system.
+std::uint64_t written_hash(std::string_view base, std::string_view directory,
+                           std::string_view output) {
+  if (output.empty()) return 0;
+  thread_local std::string path;
+  path.clear();
+  for (const std::string_view part : {base, directory, output}) {
+    if (part.starts_with('/')) path.clear();
+    if (!path.empty() && !part.empty()) path += '/';
+    path += part;
+  }
   for (std::size_t at = 0; (at = path.find("/./", at)) != std::string::npos;) path.erase(at, 2);
-  if (path.find("/../") == std::string::npos && path.find("//") == std::string::npos) return path;
-  return std::filesystem::path(path).lexically_normal();
+  if (path.find("/../") != std::string::npos || path.find("//") != std::string::npos) {
+    path = std::filesystem::path(path).lexically_normal();
+  }
+  return path == "/dev/null" ? 0 : hash_bytes(path) | 1;
 }
 
 void add_edge(Graph::Storage& storage, Node job, Node prerequisite, bool must_succeed) {
@@ -43,43 +50,63 @@ Graph::Graph(Graph&&) noexcept = default;
 Graph& Graph::operator=(Graph&&) noexcept = default;
 Graph::~Graph() = default;
 
-Node Graph::add(const Job& job) {
-  check_room(size());
+void Graph::Packed::assign(const Job& job, const Graph& graph) {
   check_runnable(job);
   if (job.name.empty()) refuse(job, "needs a name to be part of a graph");
-  // The tables are far larger than the cache, so their lines are fetched while other work is done.
-  const Storage::Name name(job.name);
-  storage_->names.prefetch(name);
-  absl::InlinedVector<std::pair<std::uint64_t, const std::string*>, 4>
-      written;  // By a path's hash.
-  std::uint64_t claim = 0;
+  name_hash = Storage::Name(job.name).hash;
+  written.resize(0);
+  claim = 0;
   const auto writes = [&](const std::string& output) {
-    const std::string path = plain_path(storage_->working_directory, job, output);
-    if (path == "/dev/null") return;
-    storage_->writers.prefetch(written.emplace_back(hash_bytes(path), &output).first);
-    claim += hash_bytes(output);
+    written.push_back(written_hash(graph.storage().working_directory, job.directory, output));
+    if (written.back() != 0) claim += hash_bytes(output);
   };
-  if (!job.stdout_path.empty()) writes(job.stdout_path);
+  writes(job.stdout_path);
   for (const std::string& output : job.outputs) writes(output);
-  if (written.empty()) claim = ~hash_bytes(job.name);
-  const JobId content = content_of(job);
+  claim = (claim != 0 ? claim : ~hash_bytes(job.name)) | 1;
+  content = content_of(job);
+  fields.assign(job);
+  if (uses != job.uses) uses = job.uses;
+  if (directory != job.directory) directory = job.directory;
+  if (coroutine || job.coroutine) coroutine = job.coroutine;
+}
 
-  if (const auto other = storage_->names.find(name); other != storage_->names.end()) {
-    const std::string origin = this->job(other->node).origin;
-    refuse(job, "is defined twice" + (origin.empty() ? "" : "; the first is at " + origin));
+void Graph::Packed::prefetch(const Graph& graph) const {
+  graph.storage().names.prefetch(Storage::Name(name_hash, {}));
+  for (const std::uint64_t path : written) {
+    if (path != 0) graph.storage().writers.prefetch(path);
   }
-  for (const auto& [path, output] : written) {
-    if (const auto other = storage_->writers.find(path); other != storage_->writers.end()) {
-      refuse(job, "writes " + *output + ", and so does " + mention(this->job(other->second)));
-    }
+}
+
+Node Graph::add(const Job& job) {
+  storage_->scratch.assign(job, *this);
+  storage_->scratch.prefetch(*this);
+  return add(storage_->scratch);
+}
+
+Node Graph::add(const Packed& job) {
+  check_room(size());
+  const auto namesake = storage_->names.find(Storage::Name(job.name_hash, job.fields.name()));
+  if (namesake != storage_->names.end()) {
+    const std::string origin = this->job(namesake->node).origin;
+    refuse(job.fields.unpack(),
+           "is defined twice" + (origin.empty() ? "" : "; the first is at " + origin));
+  }
+  for (std::size_t i = 0; i < job.written.size(); ++i) {
+    const auto other = storage_->writers.find(job.written[i]);
+    if (other == storage_->writers.end()) continue;
+    const Job whole = job.fields.unpack();
+    refuse(whole, "writes " + (i == 0 ? whole.stdout_path : whole.outputs[i - 1]) +
+                      ", and so does " + mention(this->job(other->second)));
   }
 
   const auto node = static_cast<Node>(size());
-  storage_->jobs.push_back(job);
-  storage_->facts.push_back({content, claim | 1, storage_->demands.number(job.uses),
+  storage_->jobs.push_back(job.fields);
+  storage_->facts.push_back({job.content, job.claim, storage_->demands.number(job.uses),
                              storage_->directories.number(job.directory)});
-  storage_->names.insert({name.hash, node});
-  for (const auto& [path, output] : written) storage_->writers.emplace(path, node);
+  storage_->names.insert({job.name_hash, node});
+  for (const std::uint64_t path : job.written) {
+    if (path != 0) storage_->writers.emplace(path, node);
+  }
   if (job.coroutine) storage_->coroutines.emplace(node, job.coroutine);
   return node;
 }
@@ -87,7 +114,8 @@ Node Graph::add(const Job& job) {
 Node Graph::add_group(std::span<const Node> members) {
   check_room(size());
   const auto group = static_cast<Node>(size());
-  storage_->jobs.push_back({});
+  storage_->scratch.fields.assign({});
+  storage_->jobs.push_back(storage_->scratch.fields);
   storage_->facts.emplace_back();
   for (const Node member : members) needs(group, member);
   return group;
@@ -128,8 +156,10 @@ void Graph::validate(const Options& options) const {
 void check_demands(const Graph& graph, const Options& options) {
   const Graph::Storage& storage = graph.storage();
   std::vector<bool> checked(storage.demands.size());
-  for (Node node = 0; node < graph.size(); ++node) {
+  std::size_t left = checked.size();
+  for (Node node = 0; left > 0; ++node) {
     if (graph.is_group(node) || checked[storage.facts[node].demand]) continue;
+    --left;
     checked[storage.facts[node].demand] = true;
     check_demand(graph.job(node), options);
   }

@@ -11,6 +11,7 @@
 #include <weft/batch/record.hpp>
 
 #include "batch/job_store.hpp"
+#include "batch/packed_job.hpp"
 
 namespace weft::batch {
 
@@ -56,6 +57,7 @@ struct Graph::Storage {
   struct Name {
     explicit Name(std::string_view name)
         : hash(static_cast<std::uint32_t>(std::hash<std::string_view>{}(name))), text(name) {}
+    Name(std::uint32_t its_hash, std::string_view name) : hash(its_hash), text(name) {}
     std::uint32_t hash;
     std::string_view text;
   };
@@ -79,6 +81,7 @@ struct Graph::Storage {
   absl::flat_hash_set<Named, ByName, ByName> names{0, ByName{&jobs}, ByName{&jobs}};
   absl::flat_hash_map<std::uint64_t, Node> writers;  // By the hash of an output's path.
   std::string working_directory;
+  Packed scratch;
 };
 
 /// A graph's edges arranged for walking forwards.

@@ -16,9 +16,11 @@
 
 namespace weft::batch {
 
+/// Appends to `Bytes`, which has a string's `push_back` and `append`.
+template <class Bytes>
 class Packer {
  public:
-  explicit Packer(std::string& bytes) : bytes_(bytes) {}
+  explicit Packer(Bytes& bytes) : bytes_(bytes) {}
 
   template <class... Values>
   void operator()(const Values&... values) {
@@ -28,8 +30,13 @@ class Packer {
  private:
   void put(std::integral auto value) {
     auto rest = static_cast<std::uint64_t>(value);
-    for (; rest >= 0x80; rest >>= 7) bytes_.push_back(static_cast<char>(rest | 0x80));
+    if (rest >= 0x80) rest = put_low_digits(rest);
     bytes_.push_back(static_cast<char>(rest));
+  }
+  // Apart, so that the usual case is small enough to be inlined.
+  [[gnu::noinline]] std::uint64_t put_low_digits(std::uint64_t rest) {
+    for (; rest >= 0x80; rest >>= 7) bytes_.push_back(static_cast<char>(rest | 0x80));
+    return rest;
   }
   void put(Duration value) { put(value.count()); }
   void put(Delay value) { put(length_of(value)); }
@@ -53,7 +60,7 @@ class Packer {
     for (const auto& [key, value] : values) (*this)(key, value);
   }
 
-  std::string& bytes_;
+  Bytes& bytes_;
 };
 
 /// Reads what a Packer wrote, into values that are empty. Throws Error if the bytes run out.

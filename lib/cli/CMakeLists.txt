@@ -1,3 +1,4 @@
+find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
@@ -30,9 +31,10 @@ target_link_libraries(weft_front
   PUBLIC weft::batch
   PRIVATE absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::inlined_vector
           absl::node_hash_map absl::str_format absl::strings
-          nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::xxhash ${WEFT_CSV_LIBRARY})
+          Boost::headers nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::xxhash
+          ${WEFT_CSV_LIBRARY})
 
-add_executable(weft_cli main.cpp)
+add_executable(weft_cli main.cpp plain_heap.cpp)
 set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft)
 target_compile_definitions(weft_cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft_cli PRIVATE weft_front)

@@ -92,13 +92,8 @@ std::string CommandTemplate::render_hole(char32_t unit, const Values& values) co
   return pieces.empty() ? std::string() : std::move(pieces.front());
 }
 
-std::vector<std::string> CommandTemplate::arguments(std::string script) const {
-  if (direct_) return split_words(script);
-  std::vector<std::string> arguments = shell_.prefix;
-  // The shell would take a leading sign for an option of its own.
-  if (script.starts_with('-') || script.starts_with('+')) script.insert(0, " ");
-  arguments.push_back(std::move(script));
-  return arguments;
+std::vector<std::string> CommandTemplate::arguments(std::string_view script) const {
+  return direct_ ? split_words(script) : shell_.arguments_for(script);
 }
 
 std::string quote_words(std::span<const std::string> words, const Vocabulary& vocabulary,

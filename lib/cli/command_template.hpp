@@ -35,7 +35,7 @@ class CommandTemplate {
   [[nodiscard]] std::string script(const Values& values) const;
 
   /// The arguments that run `script`, through the shell only if that makes a difference.
-  [[nodiscard]] std::vector<std::string> arguments(std::string script) const;
+  [[nodiscard]] std::vector<std::string> arguments(std::string_view script) const;
 
   [[nodiscard]] const Pattern& pattern() const { return pattern_; }
   [[nodiscard]] bool is_direct() const { return direct_; }

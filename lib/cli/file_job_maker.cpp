@@ -50,21 +50,20 @@ void FileJobMaker::make_each(const JobSpec& spec, const EachRows& rows,
   });
 }
 
-// Resets `job` to what all the jobs of `spec` share.
+// Sets what all the jobs of `spec` share. Other members keep their storage, for `fill` to use.
 void FileJobMaker::start(const JobSpec& spec, batch::Job& job) const {
-  job = blank_;
+  job.origin = blank_.origin;
+  job.directory = blank_.directory;
+  job.timeout = blank_.timeout;
+  job.retry = blank_.retry;
   absl::StrAppend(&job.origin, spec.name.line);
   spec.policy.apply_to(job);
-  if (spec.uses) job.uses = *spec.uses;
+  job.uses = spec.uses ? *spec.uses : blank_.uses;
 }
 
 void FileJobMaker::fill(const JobTemplate& patterns, const Values& values, LinkedJob& made) const {
   if (tag_) made.job.tag = made.job.name + '\t';
-  patterns.fill(values, made.job);
-  made.links.clear();
-  for (const auto& [name, line, must_succeed] : patterns.prerequisites()) {
-    made.links.push_back({name.fill(values), line, must_succeed});
-  }
+  patterns.fill(values, made);
 }
 
 }  // namespace weft::cli

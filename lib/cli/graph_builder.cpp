@@ -8,19 +8,34 @@
 
 namespace weft::cli {
 
-void Entry::read(const Node& table, const FileJobMaker& maker) {
-  spec = read_job_spec(table);
-  if (!spec.each) maker.make_one(spec, only_job);
+namespace {
+
+[[noreturn]] void refuse_second_id(std::string_view name, std::size_t line) {
+  throw BadLine(line, "the id '" + std::string(name) + "' is used twice");
 }
 
-void GraphBuilder::add(const Entry& entry) {
-  if (entry.spec.each) {
-    add_many(entry.spec);
-    return;
+}  // namespace
+
+void GraphBuilder::Reader::read(const Node& table, Entry& entry) {
+  read_job_spec(table, spec_);
+  entry.stage = spec_.each ? std::make_unique<JobSpec>(spec_) : nullptr;
+  if (entry.stage) return;
+  builder_.maker_.make_one(spec_, made_);
+  entry.job.assign(made_.job, builder_.writer_.graph());
+  entry.links = made_.links;
+  entry.line = spec_.name.line;
+}
+
+void GraphBuilder::add(std::span<const Entry> entries) {
+  constexpr std::size_t kLookAhead = 4;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (i + kLookAhead < entries.size()) entries[i + kLookAhead].job.prefetch(writer_.graph());
+    if (entries[i].stage) {
+      add_many(*entries[i].stage);
+    } else {
+      add_one(entries[i]);
+    }
   }
-  check_unused(entry.spec);
-  check_job_count(writer_.graph().size() + 1, entry.spec.name.line);
-  writer_.add(entry.only_job, nullptr);
 }
 
 batch::Graph GraphBuilder::finish() && {
@@ -30,15 +45,17 @@ batch::Graph GraphBuilder::finish() && {
 }
 
 // The graph itself refuses two jobs of one name.
-void GraphBuilder::check_unused(const JobSpec& spec) const {
-  const std::string& name = spec.name.text;
-  if (writer_.find_stage(name) != nullptr || (spec.each && writer_.graph().find(name))) {
-    throw BadLine(spec.name.line, "the id '" + name + "' is used twice");
-  }
+void GraphBuilder::add_one(const Entry& entry) {
+  const std::string_view name = entry.job.fields.name();
+  if (writer_.find_stage(name) != nullptr) refuse_second_id(name, entry.line);
+  check_job_count(writer_.graph().size() + 1, entry.line);
+  writer_.add(entry.job, entry.links);
 }
 
 void GraphBuilder::add_many(const JobSpec& spec) {
-  check_unused(spec);
+  if (writer_.find_stage(spec.name.text) != nullptr || writer_.graph().find(spec.name.text)) {
+    refuse_second_id(spec.name.text, spec.name.line);
+  }
   const Stage* parent = nullptr;
   if (spec.each->type == Node::Type::kString) {
     parent = writer_.find_stage(spec.each->text);
@@ -52,7 +69,7 @@ void GraphBuilder::add_many(const JobSpec& spec) {
   stage.rows =
       parent != nullptr ? parent->rows : std::make_shared<EachRows>(*spec.each, maker_.directory());
   check_job_count(writer_.graph().size() + stage.rows->size(), spec.each->line);
-  maker_.make_each(spec, *stage.rows, [&](const LinkedJob& made) { writer_.add(made, &stage); });
+  maker_.make_each(spec, *stage.rows, [&](const LinkedJob& made) { writer_.add(made, stage); });
   auto children = orphans_.extract(spec.name.text);
   if (children) std::ranges::move(children.mapped(), std::back_inserter(adopted_));
 }

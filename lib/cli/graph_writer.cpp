@@ -4,21 +4,29 @@
 
 namespace weft::cli {
 
-void GraphWriter::add(const LinkedJob& made, Stage* stage) try {
+void GraphWriter::add(const LinkedJob& made, Stage& stage) try {
   const Node node = graph_.add(made.job);
-  if (stage != nullptr) {
-    if (stage->parent != nullptr) graph_.needs(node, stage->parent->jobs[stage->jobs.size()]);
-    stage->jobs.push_back(node);
-  }
-  for (const Link& link : made.links) {
-    if (!connect(node, link)) unresolved_.emplace_back(node, link);
-  }
+  if (stage.parent != nullptr) graph_.needs(node, stage.parent->jobs[stage.jobs.size()]);
+  stage.jobs.push_back(node);
+  link(node, made.links);
 } catch (const batch::Error& error) {
-  throw Refusal(error.what() + (stage != nullptr ? stage->rows->mention(stage->jobs.size()) : ""));
+  throw Refusal(error.what() + stage.rows->mention(stage.jobs.size()));
 }
 
-const Stage* GraphWriter::find_stage(const std::string& name) const {
-  const auto found = stages_.find(name);
+void GraphWriter::add(const batch::Graph::Packed& job, const std::vector<Link>& links) try {
+  link(graph_.add(job), links);
+} catch (const batch::Error& error) {
+  throw Refusal(error.what());
+}
+
+void GraphWriter::link(Node job, const std::vector<Link>& links) {
+  for (const Link& one : links) {
+    if (!connect(job, one)) unresolved_.emplace_back(job, one);
+  }
+}
+
+const Stage* GraphWriter::find_stage(std::string_view name) const {
+  const auto found = stages_.find(absl::string_view(name.data(), name.size()));
   return found == stages_.end() ? nullptr : &found->second;
 }
 

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 #include <weft/batch/graph.hpp>
@@ -41,19 +42,22 @@ class GraphWriter {
  public:
   using Node = batch::Graph::Node;
 
-  /// Adds a job, as the next of `stage` if there is one.
+  /// Adds a job, as the next of `stage`.
   ///
   /// Throws: Refusal if its name or one of its outputs is taken.
-  void add(const LinkedJob& made, Stage* stage);
+  void add(const LinkedJob& made, Stage& stage);
+  /// Adds a job that is part of no stage.
+  void add(const batch::Graph::Packed& job, const std::vector<Link>& links);
   [[nodiscard]] Stage& add_stage(const std::string& name) { return stages_[name]; }
 
   [[nodiscard]] const batch::Graph& graph() const { return graph_; }
-  [[nodiscard]] const Stage* find_stage(const std::string& name) const;
+  [[nodiscard]] const Stage* find_stage(std::string_view name) const;
 
   /// Throws: BadLine for a link that names nothing.
   [[nodiscard]] batch::Graph finish() &&;
 
  private:
+  void link(Node job, const std::vector<Link>& links);
   [[nodiscard]] bool connect(Node job, const Link& link);
 
   batch::Graph graph_;

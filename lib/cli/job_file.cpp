@@ -3,13 +3,13 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <exception>
 #include <filesystem>
-#include <mutex>
-#include <thread>
+#include <span>
 #include <utility>
+#include <weft/map.hpp>
 #include <weft/processors.hpp>
+#include <weft/run.hpp>
 
 #include "cli/graph_builder.hpp"
 #include "cli/line_source.hpp"
@@ -24,10 +24,11 @@ JobFile load_toml(const std::string& path, const Policy& policy, bool tag) {
   if (jobs == root.children.end()) throw BadLine(1, "there is no job: add a [job.NAME] table");
   const FileJobMaker maker(path, settings, policy, tag);
   GraphBuilder builder(maker);
+  GraphBuilder::Reader reader(builder);
   Entry entry;
   for (const Node& table : entries_of(*jobs)) {
-    entry.read(table, maker);
-    builder.add(entry);
+    reader.read(table, entry);
+    builder.add({&entry, 1});
   }
   return {std::move(builder).finish(), std::move(settings.resources)};
 }
@@ -38,107 +39,81 @@ std::optional<std::string_view> next_filled(LineSource& lines) {
   return line;
 }
 
-// Reading lines is most of the work, so a few threads each read a chunk of the file, and then take
-// turns to add its entries. They are threads and not tasks so that a chunk stays in one
-// processor's cache: handing it over costs as much as sharing the work gains.
-class ChunkLoader {
+// Some lines of a file, and then the entries on them. It is used again, for its storage.
+class Chunk {
  public:
-  /// `line` is the one that `lines` gave last, and the first to load.
-  ChunkLoader(LineSource& lines, std::optional<std::string_view> line, const FileJobMaker& maker,
-              GraphBuilder& builder)
-      : lines_(lines), line_(line), maker_(maker), builder_(builder) {}
-
-  /// Throws the fault that comes first in the file.
-  void load() {
-    constexpr unsigned kMostThreads = 4;
-    {
-      std::vector<std::jthread> others(std::min(available_processors(), kMostThreads) - 1);
-      for (std::jthread& thread : others) thread = std::jthread([this] { load_chunks(); });
-      load_chunks();
+  /// Takes `line`, which `lines` gave last, and some that follow. Leaves in it the next one.
+  void cut(LineSource& lines, std::optional<std::string_view>& line) try {
+    constexpr std::size_t kChunkBytes = std::size_t{16} << 10;
+    text_.clear();
+    lines_.clear();
+    for (; line && text_.size() < kChunkBytes; line = next_filled(lines)) {
+      text_ += *line;
+      lines_.emplace_back(lines.line(), line->size());
     }
+  } catch (const std::exception&) {
+    fault_ = std::current_exception();
+    line.reset();
+  }
+
+  void read(const GraphBuilder& builder) try {
+    entries_read_ = 0;
+    entries_.resize(std::max(entries_.size(), lines_.size()));
+    std::string_view rest = text_;
+    GraphBuilder::Reader reader(builder);
+    Node table;
+    for (const auto& [number, size] : lines_) {
+      read_json(rest.substr(0, size), number, table);
+      rest.remove_prefix(size);
+      reader.read(table, entries_[entries_read_]);
+      ++entries_read_;
+    }
+  } catch (const std::exception&) {
+    fault_ = std::current_exception();
+  }
+
+  /// A fault is thrown only here, so that it is the first in the file that is named.
+  void add_to(GraphBuilder& builder) const {
+    builder.add(std::span(entries_).first(entries_read_));
     if (fault_) std::rethrow_exception(fault_);
   }
 
  private:
-  struct Chunk {
-    std::size_t turn = 0;
-    std::string text;
-    std::vector<std::pair<std::size_t, std::size_t>> lines;  // The number and the size of each.
-    std::vector<Entry> entries;  // Kept from chunk to chunk, for their storage.
-    std::size_t entries_read = 0;
-    std::exception_ptr fault;
-  };
-
-  void load_chunks() {
-    Chunk chunk;
-    while (cut(chunk)) {
-      read(chunk);
-      if (!add(chunk)) return;
-    }
-  }
-
-  bool cut(Chunk& chunk) {
-    constexpr std::size_t kChunkBytes = std::size_t{16} << 10;
-    const std::scoped_lock lock(cutting_);
-    if (!line_) return false;
-    chunk.turn = chunks_cut_++;
-    chunk.text.clear();
-    chunk.lines.clear();
-    try {
-      for (; line_ && chunk.text.size() < kChunkBytes; line_ = next_filled(lines_)) {
-        chunk.text += *line_;
-        chunk.lines.emplace_back(lines_.line(), line_->size());
-      }
-    } catch (const std::exception&) {
-      chunk.fault = std::current_exception();
-      line_.reset();
-    }
-    return true;
-  }
-
-  void read(Chunk& chunk) const try {
-    chunk.entries_read = 0;
-    chunk.entries.resize(std::max(chunk.entries.size(), chunk.lines.size()));
-    std::string_view rest = chunk.text;
-    Node table;
-    for (const auto& [number, size] : chunk.lines) {
-      read_json(rest.substr(0, size), number, table);
-      rest.remove_prefix(size);
-      chunk.entries[chunk.entries_read].read(table, maker_);
-      ++chunk.entries_read;
-    }
-  } catch (const std::exception&) {
-    chunk.fault = std::current_exception();
-  }
-
-  bool add(const Chunk& chunk) {
-    std::unique_lock lock(adding_);
-    turn_passed_.wait(lock, [&] { return chunks_added_ == chunk.turn || fault_; });
-    if (fault_) return false;
-    try {
-      for (std::size_t i = 0; i < chunk.entries_read; ++i) builder_.add(chunk.entries[i]);
-      fault_ = chunk.fault;
-    } catch (const std::exception&) {
-      fault_ = std::current_exception();
-    }
-    ++chunks_added_;
-    turn_passed_.notify_all();
-    return !fault_;
-  }
-
-  std::mutex cutting_;
-  LineSource& lines_;
-  std::optional<std::string_view> line_;
-  std::size_t chunks_cut_ = 0;
-
-  const FileJobMaker& maker_;
-
-  std::mutex adding_;
-  std::condition_variable turn_passed_;
-  GraphBuilder& builder_;
-  std::size_t chunks_added_ = 0;
+  std::string text_;
+  std::vector<std::pair<std::size_t, std::size_t>> lines_;  // The number and the size of each.
+  std::vector<Entry> entries_;
+  std::size_t entries_read_ = 0;
   std::exception_ptr fault_;
 };
+
+Generator<Chunk*> cut_chunks(LineSource& lines, std::optional<std::string_view> line,
+                             std::span<Chunk> ring) {
+  for (std::size_t turn = 0; line; ++turn) {
+    Chunk* const chunk = &ring[turn % ring.size()];
+    chunk->cut(lines, line);
+    co_yield chunk;
+  }
+}
+
+// Reading lines is most of the work, so several chunks are read while an earlier one is added.
+void load_chunks(LineSource& lines, std::optional<std::string_view> first, GraphBuilder& builder) {
+  constexpr unsigned kMostWorkers = 4;
+  constexpr std::size_t kAhead = 8;
+  std::vector<Chunk> ring(kAhead + 2);  // Also one that is being cut, and one being added.
+  const auto read = [&builder](Chunk* chunk) -> Coro<Chunk*> {
+    chunk->read(builder);
+    co_return chunk;
+  };
+  const auto load = [&]() -> Coro<> {
+    auto chunks = map(cut_chunks(lines, first, ring), kAhead, read);
+    for (;;) {
+      const std::optional<Chunk*> chunk = co_await chunks.next();
+      if (!chunk) break;
+      (*chunk)->add_to(builder);
+    }
+  };
+  run(load(), {.workers = std::min(available_processors(), kMostWorkers)});
+}
 
 JobFile load_json_lines(const std::string& path, const Policy& policy, bool tag) {
   LineSource lines({.path = path}, std::nullopt, false);
@@ -156,7 +131,7 @@ JobFile load_json_lines(const std::string& path, const Policy& policy, bool tag)
   }
   const FileJobMaker maker(path, settings, policy, tag);
   GraphBuilder builder(maker);
-  ChunkLoader(lines, line, maker, builder).load();
+  load_chunks(lines, line, builder);
   return {std::move(builder).finish(), std::move(settings.resources)};
 }
 

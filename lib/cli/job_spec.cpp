@@ -41,15 +41,14 @@ std::span<const Node> items_of(const Node& node) {
   return node.type == Node::Type::kArray ? std::span(node.children) : std::span(&node, 1);
 }
 
-Located filled_text(const Node& node, const std::string& what) {
+void read_text(const Node& node, const std::string& what, Located& into) {
   if (scalar_of(node, what).empty()) throw BadLine(node.line, what + " is empty");
-  return {node.text, node.line};
+  into.text = node.text;
+  into.line = node.line;
 }
 
-std::vector<Located> text_list(const Node& entry) {
-  std::vector<Located> list;
-  for (const Node& item : items_of(entry)) list.push_back(filled_text(item, entry.key));
-  return list;
+void read_texts(const Node& entry, std::vector<Located>& list) {
+  for (const Node& item : items_of(entry)) read_text(item, entry.key, list.emplace_back());
 }
 
 batch::Demand read_demand(const Node& table) {
@@ -105,7 +104,9 @@ batch::Resource read_resource(const Node& entry) {
   if (entry.type != Node::Type::kArray) return {.count = positive_count(entry)};
   batch::Resource resource;
   std::set<std::string> seen;
-  for (const auto& [token, line] : text_list(entry)) {
+  std::vector<Located> tokens;
+  read_texts(entry, tokens);
+  for (const auto& [token, line] : tokens) {
     // A token enters its command when the job starts, too late to be quoted.
     if (!std::ranges::all_of(token, [](unsigned char c) { return is_plain(c) || c == ':'; })) {
       throw BadLine(line,
@@ -176,25 +177,31 @@ FileSettings read_file_settings(const Node& root) {
   return settings;
 }
 
-JobSpec read_job_spec(const Node& table) {
-  JobSpec spec;
-  spec.name = {table.key, table.line};
+void read_job_spec(const Node& table, JobSpec& spec) {
+  spec.name.text = table.key;
+  spec.name.line = table.line;
+  spec.run.clear();
+  spec.each.reset();
+  for (auto* list : {&spec.needs, &spec.after, &spec.inputs, &spec.outputs}) list->clear();
+  spec.stdout_path.text.clear();
+  spec.policy = {};
+  spec.uses.reset();
   for (const Node& entry : entries_of(table)) {
     const std::string_view key = entry.key;
     if (key == "id" && table.key.empty()) {
-      spec.name = filled_text(entry, entry.key);
+      read_text(entry, entry.key, spec.name);
     } else if (key == "run") {
       read_run(entry, spec);
     } else if (key == "needs") {
-      spec.needs = text_list(entry);
+      read_texts(entry, spec.needs);
     } else if (key == "after") {
-      spec.after = text_list(entry);
+      read_texts(entry, spec.after);
     } else if (key == "inputs") {
-      spec.inputs = text_list(entry);
+      read_texts(entry, spec.inputs);
     } else if (key == "outputs") {
-      spec.outputs = text_list(entry);
+      read_texts(entry, spec.outputs);
     } else if (key == "stdout") {
-      spec.stdout_path = filled_text(entry, entry.key);
+      read_text(entry, entry.key, spec.stdout_path);
     } else if (key == "each") {
       spec.each = entry;
     } else if (!read_shared_key(entry, spec)) {
@@ -204,7 +211,6 @@ JobSpec read_job_spec(const Node& table) {
   }
   if (spec.name.text.empty()) throw BadLine(table.line, "the job has no id");
   if (spec.run.empty()) throw BadLine(table.line, "job '" + spec.name.text + "' has no run");
-  return spec;
 }
 
 }  // namespace weft::cli

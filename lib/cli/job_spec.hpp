@@ -44,7 +44,8 @@ struct JobSpec {
   std::vector<Located> after;
   std::vector<Located> inputs;
   std::vector<Located> outputs;
-  std::optional<Located> stdout_path;
+  /// Its text is empty if there is none.
+  Located stdout_path;
   Policy policy;
   std::optional<batch::Demand> uses;
 };
@@ -59,8 +60,11 @@ struct FileSettings {
 /// Reads `version`, `defaults` and `resources`, and passes over `job`. Throws: BadLine.
 [[nodiscard]] FileSettings read_file_settings(const Node& root);
 
-/// `table` is named by its key or, in JSON Lines, by its `id`. Throws: BadLine.
-[[nodiscard]] JobSpec read_job_spec(const Node& table);
+/// Replaces `spec`, keeping its storage. `table` is named by its key or, in JSON Lines, by its
+/// `id`.
+///
+/// Throws: BadLine.
+void read_job_spec(const Node& table, JobSpec& spec);
 
 /// The text of a string, number or boolean. Throws: BadLine for anything else.
 [[nodiscard]] const std::string& scalar_of(const Node& node, const std::string& what);

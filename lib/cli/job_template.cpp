@@ -15,9 +15,7 @@ CommandTemplate read_command(const JobSpec& spec, const Vocabulary& vocabulary,
   });
 }
 
-bool is_literal(const std::string& word) {
-  return std::ranges::none_of(word, [](char letter) { return letter == '{' || letter == '\0'; });
-}
+bool is_literal(const std::string& text) { return text.find('{') == std::string::npos; }
 
 Pattern read_pattern(const Located& source, const Vocabulary& vocabulary) {
   return at_line(source.line, [&] {
@@ -27,72 +25,98 @@ Pattern read_pattern(const Located& source, const Vocabulary& vocabulary) {
   });
 }
 
-void fill_all(const std::vector<Pattern>& patterns, const Values& values,
-              std::vector<std::string>& filled) {
-  filled.clear();
-  for (const Pattern& pattern : patterns) filled.push_back(pattern.fill(values));
-}
-
 }  // namespace
 
-JobTemplate::JobTemplate(const JobSpec& spec, const Vocabulary& vocabulary, const Shell& shell) {
-  if (spec.run_is_array && std::ranges::all_of(spec.run, is_literal)) {
-    words_ = &spec.run;
-  } else {
+JobTemplate::JobTemplate(const JobSpec& spec, const Vocabulary& vocabulary, const Shell& shell)
+    : spec_(spec), shell_(shell) {
+  if (!spec.run_is_array) plain_ = read_plain_command(spec.run.front());
+  if (spec.run_is_array ? !std::ranges::all_of(spec.run, is_literal) : !plain_) {
     command_.emplace(read_command(spec, vocabulary, shell));
   }
-  for (const Located& name : spec.needs) {
-    prerequisites_.push_back({read_pattern(name, vocabulary), name.line, true});
+  const auto read = [&](const Located& source) {
+    if (!is_literal(source.text)) patterns_.push_back(read_pattern(source, vocabulary));
+  };
+  for (const auto* list : {&spec.needs, &spec.after, &spec.inputs, &spec.outputs}) {
+    std::ranges::for_each(*list, read);
   }
-  for (const Located& name : spec.after) {
-    prerequisites_.push_back({read_pattern(name, vocabulary), name.line, false});
-  }
-  for (const Located& path : spec.inputs) inputs_.push_back(read_pattern(path, vocabulary));
-  for (const Located& path : spec.outputs) outputs_.push_back(read_pattern(path, vocabulary));
-  if (spec.stdout_path) {
-    stdout_ = read_pattern(*spec.stdout_path, vocabulary);
-    stdout_line_ = spec.stdout_path->line;
-  }
+  read(spec.stdout_path);
 }
 
-void JobTemplate::fill(const Values& values, batch::Job& job) const {
+void JobTemplate::fill(const Values& values, LinkedJob& made) const {
+  auto pattern = patterns_.begin();
+  const auto fill_text = [&](const Located& source, std::string& text) {
+    if (is_literal(source.text)) {
+      text = source.text;
+    } else {
+      text = pattern++->fill(values);
+    }
+  };
+  const auto fill_list = [&](const std::vector<Located>& sources, std::vector<std::string>& texts) {
+    texts.resize(sources.size());
+    for (std::size_t i = 0; i < sources.size(); ++i) fill_text(sources[i], texts[i]);
+  };
+
+  made.links.resize(spec_.needs.size() + spec_.after.size());
+  auto link = made.links.begin();
+  for (const auto* names : {&spec_.needs, &spec_.after}) {
+    for (const Located& name : *names) {
+      fill_text(name, link->name);
+      link->line = name.line;
+      link->must_succeed = names == &spec_.needs;
+      ++link;
+    }
+  }
+  batch::Job& job = made.job;
+  fill_list(spec_.inputs, job.inputs);
+  fill_list(spec_.outputs, job.outputs);
+  fill_text(spec_.stdout_path, job.stdout_path);
+  if (!is_literal(spec_.stdout_path.text)) check_stdout(patterns_.back(), job.stdout_path);
+  fill_command(values, job);
+}
+
+void JobTemplate::fill_command(const Values& values, batch::Job& job) const {
   // The engine spells out a command that needs no shell by itself, which saves storing it twice.
-  const bool direct = !command_ || command_->is_direct();
+  job.display.clear();
+  std::string_view scripts_program;
   if (command_) {
-    std::string script = command_->script(values);
-    job.display = direct ? std::string_view() : script;
-    job.arguments = command_->arguments(std::move(script));
+    const std::string script = command_->script(values);
+    if (!command_->is_direct()) job.display = script;
+    job.arguments = command_->arguments(script);
+    scripts_program = command_->program();
     for (const Placeholder& hole : command_->pattern().holes) {
       if (!hole.resource.empty()) job.uses.named.try_emplace(hole.resource, 1);
     }
+  } else if (!plain_) {
+    job.arguments = spec_.run;
+  } else if (!plain_->needs_shell && shell_.only_starts(plain_->program)) {
+    job.arguments = split_words(spec_.run.front(), std::move(job.arguments));
   } else {
-    job.display.clear();
-    job.arguments = *words_;
+    job.display = spec_.run.front();
+    job.arguments = shell_.arguments_for(job.display, std::move(job.arguments));
+    scripts_program = plain_->program;
   }
 
-  fill_all(inputs_, values, job.inputs);
-  fill_all(outputs_, values, job.outputs);
-  const std::string& program = direct ? job.arguments.front() : command_->program();
+  const std::string_view program = job.display.empty() ? job.arguments.front() : scripts_program;
   if (program.find('/') != std::string::npos && program.find('\0') == std::string::npos) {
-    job.inputs.push_back(program);
+    job.inputs.emplace_back(program);
   }
-  job.stdout_path = stdout_.fill(values);
-  if (!stdout_.holes.empty()) check_stdout(job.stdout_path);
 }
 
-void JobTemplate::check_stdout(const std::string& path) const {
-  const auto first_hole = std::ranges::find_if(stdout_.text, is_hole) - stdout_.text.begin();
-  const std::size_t folder_size = stdout_.text.rfind('/', static_cast<std::size_t>(first_hole)) + 1;
+void JobTemplate::check_stdout(const Pattern& pattern, const std::string& path) const {
+  if (pattern.holes.empty()) return;
+  const auto first_hole = std::ranges::find_if(pattern.text, is_hole) - pattern.text.begin();
+  const std::size_t folder_size = pattern.text.rfind('/', static_cast<std::size_t>(first_hole)) + 1;
   const std::string_view inside = std::string_view(path).substr(folder_size);
   if (inside.empty() || inside.ends_with('/')) {
-    throw BadLine(stdout_line_, "stdout '" + path + "' names no file");
+    throw BadLine(spec_.stdout_path.line, "stdout '" + path + "' names no file");
   }
   const bool leaves =
-      path.starts_with('/') != stdout_.text.starts_with('/') ||
+      path.starts_with('/') != pattern.text.starts_with('/') ||
       (inside.find("..") != std::string_view::npos &&
        *(std::filesystem::path("./").concat(inside).lexically_normal().begin()) == "..");
   if (leaves) {
-    throw BadLine(stdout_line_, "a value leads out of the folder of stdout, to '" + path + "'");
+    throw BadLine(spec_.stdout_path.line,
+                  "a value leads out of the folder of stdout, to '" + path + "'");
   }
 }
 

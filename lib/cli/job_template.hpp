@@ -1,48 +1,41 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
-#include <weft/batch/job.hpp>
 
 #include "cli/command_template.hpp"
+#include "cli/graph_writer.hpp"
 #include "cli/job_spec.hpp"
+#include "cli/shell_words.hpp"
 
 namespace weft::cli {
 
 /// The placeholders of one entry of a job file, read once and filled for each of its jobs.
 class JobTemplate {
  public:
-  struct Prerequisite {
-    Pattern name;
-    std::size_t line;
-    bool must_succeed;
-  };
-
-  /// `spec` must outlive the template.
+  /// `spec` and `shell` must outlive the template.
   ///
   /// Throws: BadLine.
   JobTemplate(const JobSpec& spec, const Vocabulary& vocabulary, const Shell& shell);
 
-  /// Sets the command and the files of `job`, and asks for each token that the command names.
+  /// Sets the command, the files and the links of `made`, and asks for each token that the command
+  /// names.
   ///
   /// Throws: BadLine if a value leads out of the folder of `stdout`.
-  void fill(const Values& values, batch::Job& job) const;
-
-  [[nodiscard]] const std::vector<Prerequisite>& prerequisites() const { return prerequisites_; }
+  void fill(const Values& values, LinkedJob& made) const;
 
  private:
-  void check_stdout(const std::string& path) const;
+  void fill_command(const Values& values, batch::Job& job) const;
+  void check_stdout(const Pattern& pattern, const std::string& path) const;
 
-  // One of the two. A generated file has a million commands with nothing to fill in.
+  // A generated file has a million entries with nothing to fill in. Such text is taken from the
+  // spec as it stands, and a template for it allocates nothing.
+  const JobSpec& spec_;
+  const Shell& shell_;
   std::optional<CommandTemplate> command_;
-  const std::vector<std::string>* words_ = nullptr;
-  std::vector<Prerequisite> prerequisites_;
-  std::vector<Pattern> inputs_;
-  std::vector<Pattern> outputs_;
-  Pattern stdout_;
-  std::size_t stdout_line_ = 0;
+  std::optional<PlainCommand> plain_;
+  std::vector<Pattern> patterns_;  // For the other texts, in the order that `fill` meets them.
 };
 
 }  // namespace weft::cli

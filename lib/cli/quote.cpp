@@ -69,8 +69,8 @@ std::string escape(std::string_view value, Layer layer, Dialect dialect) {
   return {};
 }
 
-std::vector<std::string> split_words(std::string_view command) {
-  std::vector<std::string> words;
+std::vector<std::string> split_words(std::string_view command, std::vector<std::string> words) {
+  words.clear();
   words.reserve(static_cast<std::size_t>(std::ranges::count(command, ' ')) + 1);
   const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
   const auto is_syntax = [&](char c) { return is_blank(c) || c == '\'' || c == '"' || c == '\\'; };

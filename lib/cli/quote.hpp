@@ -40,7 +40,9 @@ struct Layer {
 /// The text that a shell reads back as `value` when it stands inside `layer`.
 [[nodiscard]] std::string escape(std::string_view value, Layer layer, Dialect dialect);
 
-/// The arguments of a POSIX command that has no syntax but blanks, quotes and backslashes.
-[[nodiscard]] std::vector<std::string> split_words(std::string_view command);
+/// The arguments of a POSIX command that has no syntax but blanks, quotes and backslashes. `words`
+/// only lends its storage.
+[[nodiscard]] std::vector<std::string> split_words(std::string_view command,
+                                                   std::vector<std::string> words = {});
 
 }  // namespace weft::cli

@@ -66,8 +66,17 @@ Shell Shell::for_job_files() {
           .functions = exported_functions()};
 }
 
-bool Shell::only_starts(const std::string& program) const {
+bool Shell::only_starts(std::string_view program) const {
   return !has_startup_files && std::ranges::find(functions, program) == functions.end();
+}
+
+std::vector<std::string> Shell::arguments_for(std::string_view script,
+                                              std::vector<std::string> words) const {
+  words.resize(prefix.size() + 1);
+  std::ranges::copy(prefix, words.begin());
+  // The shell would take a leading sign for an option of its own.
+  words.back().assign(script.starts_with('-') || script.starts_with('+') ? 1 : 0, ' ') += script;
+  return words;
 }
 
 }  // namespace weft::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/quote.hpp"
@@ -15,7 +16,11 @@ struct Shell {
   [[nodiscard]] static Shell for_job_files();
 
   /// Whether starting `program` directly does what this shell would do with it.
-  [[nodiscard]] bool only_starts(const std::string& program) const;
+  [[nodiscard]] bool only_starts(std::string_view program) const;
+
+  /// The arguments that have this shell run `script`. `words` only lends its storage.
+  [[nodiscard]] std::vector<std::string> arguments_for(std::string_view script,
+                                                       std::vector<std::string> words = {}) const;
 
   /// The arguments that come before the script.
   std::vector<std::string> prefix;

@@ -1,6 +1,7 @@
 #include "cli/shell_words.hpp"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "cli/quote.hpp"
@@ -135,6 +136,27 @@ bool is_special_to_shell(const Word& name) {
   return value.empty() || value.starts_with('%') || value.starts_with('-') ||
          std::ranges::any_of(value, is_hole) || is_among(value, kPrefixWords) ||
          is_among(value, kBuiltins);
+}
+
+std::optional<PlainCommand> read_plain_command(std::string_view command) {
+  const auto is_inert = [](unsigned char c) { return is_plain(c); };
+  const std::string_view program = command.substr(0, command.find(' '));
+  if (program.empty() || program.starts_with('-') || !std::ranges::all_of(program, is_inert)) {
+    return std::nullopt;
+  }
+  bool needs_shell = false;
+  for (const char c : command.substr(program.size())) {
+    if (is_inert(c) || c == ' ' || c == '=' || c == ':' || c == ',') continue;
+    if (std::string_view("<>|&;*").find(c) == std::string_view::npos) return std::nullopt;
+    needs_shell = true;
+  }
+  if (program.find('/') != std::string_view::npos) return PlainCommand{program, needs_shell};
+  // Longer than any keyword or builtin, so cutting a name short cannot make it one.
+  std::array<char32_t, 16> letters{};
+  const TextView name(letters.data(),
+                      std::ranges::copy(program.substr(0, letters.size()), letters.data()).out);
+  if (is_among(name, kPrefixWords) || name == U"function") return std::nullopt;
+  return PlainCommand{program, needs_shell || is_among(name, kBuiltins)};
 }
 
 }  // namespace weft::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -36,5 +37,15 @@ inline constexpr std::string_view kInArithmetic =
 
 /// Whether a shell would do anything but look `name` up as a program.
 [[nodiscard]] bool is_special_to_shell(const Word& name);
+
+/// What `scan_shell` would find in a command.
+struct PlainCommand {
+  std::string_view program;
+  bool needs_shell;
+};
+
+/// A shortcut for a command that starts with its program, and has only unquoted words and operators
+/// such as `>` and `|`. For any other it gives nothing.
+[[nodiscard]] std::optional<PlainCommand> read_plain_command(std::string_view command);
 
 }  // namespace weft::cli

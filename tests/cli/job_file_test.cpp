@@ -134,6 +134,8 @@ INSTANTIATE_TEST_SUITE_P(
         {"f.jsonl", R"({"run":"x"})", ":1: the job has no id"},
         {"f.jsonl", R"({"id":"a","run":"x","run":"y"})", ":1: the key 'run' is given twice"},
         {"f.jsonl", R"({"id":"a","run":"x",})", ":1: bad JSON at column 21"},
+        {"f.jsonl", R"({"id":"a","run":"x"} {})", ":1: bad JSON at column 22"},
+        {"f.jsonl", "{\"id\":\"\xff\",\"run\":\"x\"}", ":1: bad JSON"},
         {"f.jsonl", "[", ":1: each line must be one JSON object"},
     }));
 
@@ -154,6 +156,29 @@ TEST_F(JobFiles, TooManyJobsAreRefusedBeforeAnyIsMade) {
   std::string toml = "[job.a]\nrun = 'x'\n[job.a.each.matrix]\n";
   for (char axis = 'a'; axis <= 'z'; ++axis) toml += axis + std::string(" = [1, 2, 3, 4, 5, 6]\n");
   EXPECT_THAT(refusal_of([&] { return job_in(toml, ""); }), HasSubstr("limit of 10000000 jobs"));
+}
+
+TEST(JsonLines, ALineTakesNothingFromTheOneBefore) {
+  Sandbox sandbox;
+  const std::string text =
+      R"({"id": "a", "run": ["./p", -12, 1.50, true, "\u00e9\n\"x"], "stdout": "o", "outputs": ["f"],)"
+      R"( "attempts": 3, "retry_on": [4], "uses": {"cpus": 2}})"
+      "\n\xEF\xBB\xBF"
+      R"({"needs": "a", "stdout": null, "\u0069d": "b", "run": "./q x > y"})"
+      "\n"
+      R"({"id": "c", "run": "r  x"})";
+  const batch::Graph graph = load_job_file(sandbox.write("f.jsonl", text)).graph;
+  EXPECT_THAT(graph.job(0).arguments, testing::ElementsAre("./p", "-12", "1.50", "true", "é\n\"x"));
+  const batch::Job second = graph.job(1);
+  EXPECT_EQ(second.name, "b");
+  EXPECT_EQ(second.arguments.back(), "./q x > y");
+  EXPECT_THAT(second.inputs, testing::ElementsAre("./q"));
+  EXPECT_TRUE(second.stdout_path.empty() && second.outputs.empty() && second.retry.on.empty());
+  EXPECT_EQ(second.retry.attempts, 1);
+  EXPECT_EQ(second.uses.slots, 1);
+  const batch::Job third = graph.job(2);
+  EXPECT_THAT(third.arguments, testing::ElementsAre("r", "x"));
+  EXPECT_TRUE(third.display.empty() && third.inputs.empty());
 }
 
 TEST(JsonLines, ALongFileIsReadWholeAndItsFirstFaultIsTheOneNamed) {

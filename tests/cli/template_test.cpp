@@ -4,6 +4,7 @@
 
 #include "cli/command_template.hpp"
 #include "cli/sandbox.hpp"
+#include "cli/shell_words.hpp"
 
 namespace weft::cli {
 namespace {
@@ -213,6 +214,28 @@ TEST(Template, RepeatingAWordKeepsItsQuotes) {
 TEST(Template, FishAndCshGetTheirOwnEscapes) {
   EXPECT_EQ(quote("a\\'!", Dialect::kFish), R"('a\\'"'"'!')");
   EXPECT_EQ(quote("a\\!\n", Dialect::kCsh), "'a\\\\!\\\n'");
+}
+
+TEST(PlainCommands, TheShortcutFindsWhatTheScannerDoes) {
+  const std::vector<std::string> pieces{
+      " ",        " ",         " ",  " ",    "a",          "./b", "2", "echo", "time",
+      "function", "readarray", "-x", "case", "readarrays", "=",   ":", ",",    "+",
+      "<",        ">",         "|",  "&",    ";",          "*",   "'", "$"};
+  std::mt19937 random(7);
+  int taken = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    std::string command;
+    for (auto left = 1 + (random() % 7); left > 0; --left) {
+      command += pieces[random() % pieces.size()];
+    }
+    const std::optional<PlainCommand> plain = read_plain_command(command);
+    if (!plain) continue;
+    ++taken;
+    const Scan scan = scan_shell(Pattern(command, {}), Dialect::kPosix);
+    ASSERT_EQ(plain->needs_shell, scan.needs_shell) << command;
+    ASSERT_EQ(plain->program, scan.program) << command;
+  }
+  EXPECT_GT(taken, 2000);
 }
 
 }  // namespace

@@ -46,6 +46,9 @@ class Graph {
   /// Throws: Error that shows a cycle, or names a demand that `options` can never meet.
   void validate(const Options& options) const;
 
+  struct Packed;
+  Node add(const Packed& job);
+
   struct Storage;
   [[nodiscard]] const Storage& storage() const { return *storage_; }
 
