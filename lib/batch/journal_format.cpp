@@ -28,6 +28,8 @@ std::string seal_for(std::string_view members) {
 
 // A JSON string holds only UTF-8, and a file's name need not be that.
 std::string exact_json(const std::string& bytes) try {
+  const auto needs_no_escape = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(bytes, needs_no_escape)) return absl::StrCat("\"", bytes, "\"");
   return Json(bytes).dump();
 } catch (const Json::type_error&) {
   return R"({"base64":")" + absl::Base64Escape(bytes) + R"("})";
@@ -179,6 +181,8 @@ std::string encode_line(const Record& record) {
   std::string line =
       absl::StrCat(std::string(kRecordStart), R"(,"id":")", record.id.hex(), R"(","state":")",
                    kStateNames[static_cast<std::size_t>(record.state)], "\"");
+  constexpr std::size_t kTypicalLine = 512;
+  line.reserve(kTypicalLine);
   const MemberWriter write{line};
   write.number("seq", record.sequence);
   write.text("name", record.name);

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstring>
 #include <optional>
 
 #include "batch/files.hpp"
@@ -29,10 +30,20 @@ constexpr int kOutReaderFd = 4;
 constexpr int kErrReaderFd = 5;
 constexpr int kLeaseFd = 6;
 
-// Long enough for processes that are already ending, such as the reader in `cmd > >(tee log)`.
+// Long enough for processes that are already ending.
 constexpr std::chrono::milliseconds kSettleTime{20};
 
+// A server that was handed its settings on stdin looks like a filter, and never ends.
+constexpr std::chrono::seconds kLongestFilter{10};
+
 constexpr std::chrono::microseconds kStayAwake{150};
+
+// A keeper wakes as soon as its command has been loaded, only to wait again. Under this policy it
+// does not push the command aside for that. Returns false if the user chose a policy.
+bool enter_batch_policy() {
+  const sched_param none{};
+  return ::sched_getscheduler(0) == SCHED_OTHER && ::sched_setscheduler(0, SCHED_BATCH, &none) == 0;
+}
 
 class Keeper {
  public:
@@ -45,11 +56,13 @@ class Keeper {
   }
 
   [[noreturn]] void serve() {
+    make_output_blocking();
     for (;;) {
       switch (receive()) {
         case Order::Kind::kRun: {
           const Report report = run();
           ::send(kLinkFd, &report, sizeof report, MSG_NOSIGNAL);
+          if (report.leftovers == 0) make_output_blocking();
           break;
         }
         case Order::Kind::kStop:
@@ -71,58 +84,63 @@ class Keeper {
   }
 
  private:
+  // Each command shares these open files, and may leave them otherwise.
+  void make_output_blocking() const {
+    if (shared_group_ != 0) return;
+    for (const int fd : {1, 2}) ::fcntl(fd, F_SETFL, 0);
+  }
+
   // The next command mostly follows a report at once, and a processor that has gone idle is slow to
   // wake. Asleep in a read, the keeper would also be woken each time that the run takes a report.
-  static void await_order() {
-    pollfd link{kLinkFd, POLLIN, 0};
-    for (const Clock::time_point end = Clock::now() + kStayAwake; Clock::now() < end;) {
-      if (::poll(&link, 1, 0) > 0) return;
-      ::sched_yield();
+  void receive_more() {
+    std::array<char, std::size_t{64} << 10> bytes;
+    for (const Clock::time_point end = Clock::now() + kStayAwake;;) {
+      const ssize_t got = ::recv(kLinkFd, bytes.data(), bytes.size(), MSG_DONTWAIT);
+      if (got > 0) {
+        inbox_.append(bytes.data(), static_cast<std::size_t>(got));
+        return;
+      }
+      if (got == 0 || errno != EAGAIN) abandon();
+      if (Clock::now() < end) {
+        ::sched_yield();
+      } else {
+        pollfd link{kLinkFd, POLLIN, 0};
+        ::poll(&link, 1, -1);
+      }
     }
-    ::poll(&link, 1, -1);
   }
 
   Order::Kind receive() {
-    const auto read_exactly = [this](void* data, std::size_t size) {
-      for (std::size_t done = 0; done < size;) {
-        const ssize_t got = ::read(kLinkFd, static_cast<char*>(data) + done, size - done);
-        if (got <= 0) abandon();
-        done += static_cast<std::size_t>(got);
-      }
-    };
-    await_order();
     Order order;
-    read_exactly(&order, sizeof order);
-    message_.resize(order.size);
-    read_exactly(message_.data(), message_.size());
+    while (inbox_.size() < sizeof order) receive_more();
+    std::memcpy(&order, inbox_.data(), sizeof order);
+    while (inbox_.size() < sizeof order + order.size) receive_more();
+    message_.assign(inbox_, sizeof order, order.size);
+    inbox_.erase(0, sizeof order + order.size);
     return order.kind;
   }
 
   Report run() {
     Command command;
     command_fields(command, Unpacker(message_));
-    // The last command shared these open files, and may have made them non-blocking.
-    if (shared_group_ == 0) {
-      for (const int fd : {1, 2}) ::fcntl(fd, F_SETFL, 0);
-    }
     std::array<int, 2> ends{-1, -1};
     if (command.input && ::pipe2(ends.data(), O_CLOEXEC) != 0) return {.spawn_error = errno};
     Descriptor feed(ends[1]);
     {
       const Descriptor in(ends[0]);
-      leader_ = spawn(command, {.in = in ? in.get() : 0, .group = shared_group_});
+      leader_ = spawn(
+          command,
+          {.in = in ? in.get() : 0, .group = shared_group_, .leaves_batch_policy = batch_policy_});
       if (leader_ < 0) {
         leader_ = 0;
         return {.spawn_error = errno};
       }
     }
     Report report;
-    report.stopped = static_cast<int>(!await_leader(std::move(feed), command.input));
-    if (report.stopped != 0 || wait_status_ != 0) {
-      stop_family();
-    } else {
-      report.leftovers = static_cast<int>(!await_family(kSettleTime));
-    }
+    const bool ended = await_leader(std::move(feed), command.input) && await_filters();
+    report.stopped = static_cast<int>(!ended);
+    if (!ended || wait_status_ != 0) stop_family();
+    report.leftovers = static_cast<int>(!family_gone());
     report.wait_status = wait_status_;
     return report;
   }
@@ -133,18 +151,34 @@ class Keeper {
     if (feed) ::fcntl(feed.get(), F_SETFL, O_NONBLOCK);
     while (leader_ != 0) {
       if (unsent.empty()) feed = Descriptor();
+      if (!inbox_.empty()) {
+        receive();
+        return false;
+      }
       std::array<pollfd, 3> events{
           {{child_events_.get(), POLLIN, 0}, {kLinkFd, POLLIN, 0}, {feed.get(), POLLOUT, 0}}};
       ::poll(events.data(), events.size(), -1);
       if (events[0].revents != 0) {
         reap();
       } else if (events[1].revents != 0) {
-        receive();
-        return false;
+        receive_more();
       } else if (events[2].revents != 0) {
         const ssize_t sent = ::write(feed.get(), unsent.data(), unsent.size());
         if (sent >= 0) unsent.remove_prefix(static_cast<std::size_t>(sent));
         if (sent < 0 && errno != EAGAIN) unsent = {};
+      }
+    }
+    return true;
+  }
+
+  // A shell does not wait for the `sort` in `cmd > >(sort)`, yet what that prints is the command's
+  // output. Returns false if a stop is ordered first.
+  bool await_filters() {
+    const Clock::time_point end = Clock::now() + kLongestFilter;
+    while (!await_family(kSettleTime) && Clock::now() < end && has_draining_filter()) {
+      if (pollfd link{kLinkFd, POLLIN, 0}; ::poll(&link, 1, 0) > 0) {
+        receive();
+        return false;
       }
     }
     return true;
@@ -222,9 +256,11 @@ class Keeper {
 
   Duration kill_after_;
   pid_t shared_group_;
+  bool batch_policy_ = enter_batch_policy();
   Descriptor child_events_;
-  std::string message_;
-  pid_t leader_ = 0;  // The command's own process, until it is reaped.
+  std::string inbox_;    // Read from the link, and not yet taken.
+  std::string message_;  // What followed the last order.
+  pid_t leader_ = 0;     // The command's own process, until it is reaped.
   int wait_status_ = 0;
   bool childless_ = true;
 };

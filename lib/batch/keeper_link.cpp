@@ -18,7 +18,6 @@
 namespace weft::batch {
 namespace {
 
-constexpr std::uint32_t kLinkEvent = 2;  // Pipes go by the number of their channel.
 constexpr std::size_t kSmallRead = std::size_t{4} << 10;
 constexpr std::size_t kLargeRead = std::size_t{256} << 10;
 
@@ -41,21 +40,18 @@ Fate fate_of(const Report& report) {
 
 KeeperLink::KeeperLink(const KeeperSettings& settings, Conduit& conduit)
     : conduit_(conduit), events_(checked(::epoll_create1(EPOLL_CLOEXEC), "epoll_create")) {
-  const auto watch = [this](const Descriptor& descriptor, std::uint32_t name) {
-    epoll_event event{.events = EPOLLIN, .data = {.u32 = name}};
-    checked(::epoll_ctl(events_.get(), EPOLL_CTL_ADD, descriptor.get(), &event), "epoll_ctl");
-  };
   std::array<int, 2> ends{};
   checked(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
   link_ = Descriptor(ends[0]);
   const Descriptor far_link(ends[1]);
-  watch(link_, kLinkEvent);
   std::array<Descriptor, 2> writers;
   for (std::uint32_t channel = 0; channel < 2; ++channel) {
     checked(::pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK), "pipe");
     pipes_[channel] = Descriptor(ends[0]);
     writers[channel] = Descriptor(ends[1]);
-    if (!settings.terminal) watch(pipes_[channel], channel);
+    if (settings.terminal) continue;
+    epoll_event event{.events = EPOLLIN, .data = {.u32 = channel}};
+    checked(::epoll_ctl(events_.get(), EPOLL_CTL_ADD, ends[0], &event), "epoll_ctl");
   }
 
   // No handler of this process may ever run in the keeper.
@@ -101,8 +97,10 @@ Coro<Fate> KeeperLink::run(Attempt& attempt) {
   if (!send(Order::Kind::kRun, &attempt.command())) co_return fate;
   const std::optional<Report> report = co_await relay_until_report(attempt);
   if (!report) co_await kill_orphans();
-  co_await relay_waiting(attempt, Channel::kOut, pipes_[0].get());
-  co_await relay_waiting(attempt, Channel::kErr, pipes_[1].get());
+  if (epoll_event event{}; ::epoll_wait(events_.get(), &event, 1, 0) != 0) {
+    co_await relay_waiting(attempt, Channel::kOut, pipes_[0].get());
+    co_await relay_waiting(attempt, Channel::kErr, pipes_[1].get());
+  }
   if (buffer_.size() > kSmallRead) std::vector<char>().swap(buffer_);
   if (!report) {
     fate.kind = Fate::Kind::kEnded;
@@ -122,20 +120,18 @@ Coro<Fate> KeeperLink::run(Attempt& attempt) {
 
 Coro<std::optional<Report>> KeeperLink::relay_until_report(Attempt& attempt) {
   const std::stop_callback on_stop(attempt.stop_token(), [this] { send(Order::Kind::kStop); });
-  std::array<epoll_event, 3> events{};
+  std::array<epoll_event, 2> events{};
   for (;;) {
-    // Through the nested set alone, Linux would not learn that the keeper is about to wait, and
+    // Were the link in the nested set, Linux would not learn that the keeper is about to wait, and
     // would wake this thread on a processor that another job is using.
     co_await race(readable(link_.get()), readable(events_.get()));
+    Report report;
+    const ssize_t size = ::recv(link_.get(), &report, sizeof report, MSG_DONTWAIT);
+    if (size == sizeof report) co_return report;
+    if (size >= 0 || errno != EAGAIN) co_return std::nullopt;
     const int count = ::epoll_wait(events_.get(), events.data(), events.size(), 0);
     for (int i = 0; i < count; ++i) {
       const std::uint32_t name = events[static_cast<std::size_t>(i)].data.u32;
-      if (name == kLinkEvent) {
-        Report report;
-        const ssize_t size = TEMP_FAILURE_RETRY(::read(link_.get(), &report, sizeof report));
-        if (size != sizeof report) co_return std::nullopt;
-        co_return report;
-      }
       const auto channel = static_cast<Channel>(name);
       const int pipe = pipes_[name].get();
       if (buffer_.size() == kLargeRead && !conduit_.in_use && conduit_.fill_from(pipe)) {

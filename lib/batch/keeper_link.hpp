@@ -51,7 +51,7 @@ class KeeperLink {
   pid_t pid_ = 0;
   Descriptor link_;
   std::array<Descriptor, 2> pipes_;  // By channel.
-  Descriptor events_;                // An epoll set of the three above, to wait on as one.
+  Descriptor events_;                // An epoll set of the pipes, to wait on as one.
   std::string message_;
   std::vector<char> buffer_;
   bool reusable_ = true;

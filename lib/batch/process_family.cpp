@@ -3,12 +3,15 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,13 +22,17 @@
 namespace weft::batch {
 namespace {
 
+constexpr std::uint64_t kForkedOnly = 0x40;  // PF_FORKNOEXEC
+
 struct ProcessStatus {
   pid_t pid;
   pid_t parent;
   pid_t group;
   pid_t session;
   bool dead;
+  bool starting;  // Busy, and has run no program since its fork.
   std::uint64_t birth;
+  std::uint64_t ignored_signals;
   std::uint64_t argument_bytes;
 };
 
@@ -39,14 +46,17 @@ std::optional<ProcessStatus> read_process(pid_t pid) {
     std::uint64_t value = 0;
     return number - 3 < fields.size() && absl::SimpleAtoi(fields[number - 3], &value) ? value : 0;
   };
-  return ProcessStatus{.pid = pid,
-                       .parent = static_cast<pid_t>(field(4)),
-                       .group = static_cast<pid_t>(field(5)),
-                       .session = static_cast<pid_t>(field(6)),
-                       // A process whose first thread has exited also shows as a zombie.
-                       .dead = fields[0] == "Z" && field(20) <= 1,
-                       .birth = field(22),
-                       .argument_bytes = field(49) - field(48)};
+  return ProcessStatus{
+      .pid = pid,
+      .parent = static_cast<pid_t>(field(4)),
+      .group = static_cast<pid_t>(field(5)),
+      .session = static_cast<pid_t>(field(6)),
+      // A process whose first thread has exited also shows as a zombie.
+      .dead = fields[0] == "Z" && field(20) <= 1,
+      .starting = (fields[0] == "R" || fields[0] == "D") && (field(9) & kForkedOnly) != 0,
+      .birth = field(22),
+      .ignored_signals = field(33),
+      .argument_bytes = field(49) - field(48)};
 }
 
 std::vector<ProcessStatus> all_processes() {
@@ -76,9 +86,7 @@ bool signal_same_process(const ProcessStatus& seen, int signal) {
   return true;
 }
 
-}  // namespace
-
-std::size_t signal_family(pid_t root, int signal, pid_t spared) {
+std::vector<ProcessStatus> family_of(pid_t root) {
   std::vector<ProcessStatus> others = all_processes();
   std::erase_if(others, [&](const ProcessStatus& process) { return process.pid == root; });
   const auto strangers = std::partition(others.begin(), others.end(), [&](const auto& process) {
@@ -100,9 +108,37 @@ std::size_t signal_family(pid_t root, int signal, pid_t spared) {
     std::copy_if(first, last, std::back_inserter(family),
                  [&](const ProcessStatus& child) { return child.birth >= elder.birth; });
   }
+  return family;
+}
 
+bool is_draining_filter(const ProcessStatus& process) {
+  // POSIX has a shell without job control ignore this in what it starts with `&`.
+  if (process.dead || (process.ignored_signals & (1U << (SIGQUIT - 1))) != 0) return false;
+  const std::string descriptors = "/proc/" + std::to_string(process.pid) + "/fd/";
+  const auto target = [](const std::string& link) {
+    std::error_code gone;
+    return std::filesystem::read_symlink(link, gone).native();
+  };
+  const auto is_shared = [&](const std::string& file) {
+    return file == target("/proc/self/fd/1") || file == target("/proc/self/fd/2");
+  };
+  if (!is_shared(target(descriptors + '1')) && !is_shared(target(descriptors + '2'))) return false;
+  if (process.starting) return true;  // It may not have been connected to its input yet.
+  if (!target(descriptors + '0').starts_with("pipe:")) return false;
+  const Descriptor input(::open((descriptors + '0').c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  pollfd hang_up{input.get(), 0, 0};
+  return ::poll(&hang_up, 1, 0) > 0;
+}
+
+}  // namespace
+
+bool has_draining_filter() {
+  return std::ranges::any_of(family_of(::getpid()), is_draining_filter);
+}
+
+std::size_t signal_family(pid_t root, int signal, pid_t spared) {
   std::size_t reached = 0;
-  for (const ProcessStatus& process : family) {
+  for (const ProcessStatus& process : family_of(root)) {
     if (process.dead || (spared != 0 && process.group == spared)) continue;
     if (signal_same_process(process, signal)) ++reached;
   }

@@ -1,5 +1,6 @@
 #include "batch/spawn.hpp"
 
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -41,6 +42,8 @@ void set_variable(std::vector<char*>& variables, const std::string& setting) {
 [[noreturn]] void exec_in_child(char* const* argv, const char* directory, const SpawnSetup& setup) {
   if (setup.dies_with_parent) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::setpgid(0, setup.group);
+  if (const sched_param none{}; setup.leaves_batch_policy)
+    ::sched_setscheduler(0, SCHED_OTHER, &none);
   if (setup.in != 0) ::dup2(setup.in, 0);
   if (setup.out != 1) ::dup2(setup.out, 1);
   if (setup.err != 2) ::dup2(setup.err, 2);

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <grp.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -163,6 +164,45 @@ TEST_F(Processes, WhatASuccessLeftBehindStaysAndMayGoOnWriting) {
   EXPECT_EQ(take_out(), "hi\n");
   write_file("go", "");
   eventually([] { return std::filesystem::exists("lived"); });
+}
+
+Job bash(const std::string& script) { return {.arguments = {"bash", "-c", script}}; }
+
+TEST_F(Processes, WhatASlowFilterPrintsIsPartOfItsJobsOutput) {
+  Job to_file = bash("exec > >(sleep 0.1; sort); echo b; echo a");
+  to_file.stdout_path = "sorted";
+  const Job failing = bash("exec 2> >(sleep 0.1; cat >&2); echo c >&2; exit 1");
+  EXPECT_EQ(run_jobs({to_file, failing}).exit_status(), 1);
+  EXPECT_EQ(read_file("sorted"), "a\nb\n");
+  EXPECT_EQ(take_err(), "c\n");
+}
+
+TEST_F(Processes, ATimeoutStopsAFilter) {
+  Job job = bash("echo > >(echo $BASHPID > pids; exec sleep 99)");
+  job.timeout = 500ms;
+  EXPECT_TRUE(run_jobs({job}).failures.at(0).ending.timed_out);
+  EXPECT_EQ(survivors("pids"), std::vector<pid_t>());
+}
+
+TEST_F(Processes, APipelineInTheBackgroundIsNotWaitedFor) {
+  Job job = bash("echo settings | { " + await_file("go") + "touch lived; } &");
+  job.timeout = 9s;  // A filter would be waited for beyond this.
+  EXPECT_EQ(run_jobs({job}).exit_status(), 0);
+  write_file("go", "");
+  eventually([] { return std::filesystem::exists("lived"); });
+}
+
+TEST_F(Processes, AJobHasTheSchedulingPolicyOfItsRun) {
+  const Job job{.arguments = {"cut", "-d ", "-f41", "/proc/self/stat"}};
+  for (const int policy : {SCHED_OTHER, SCHED_BATCH, SCHED_IDLE}) {
+    Runner runner([&] {
+      const sched_param none{};
+      ::sched_setscheduler(0, policy, &none);
+      return run_jobs({job});
+    });
+    EXPECT_EQ(runner.wait(), 0);
+    EXPECT_EQ(take_out(), std::to_string(policy) + '\n');
+  }
 }
 
 TEST_F(Processes, StoppingOneJobSparesAnothersOrphans) {
