@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::chrono::milliseconds kTick{200};
 
+// The most work that a power cut undoes. A shorter run does not wait for the disk at all.
+constexpr std::chrono::seconds kSyncInterval{1};
+
 // Bounds on the jobs that have started and are not running, which keep memory flat.
 constexpr std::size_t kMostDelivering = 64;
 constexpr std::size_t kMostDeliveringInOrder = 2048;
@@ -46,6 +49,7 @@ Coro<Summary> Engine::run() {
   plan_->begin({logbook_.history(), ready_, summary_.progress,
                 [this](const Record& record) { publish(record); }, [this] { changed_.set(); }});
   helpers.push_back(create_task(supervise(tick())));
+  helpers.push_back(create_task(supervise(keep_synced())));
   helpers.push_back(create_task(supervise(cluster.serve(*this))));
   if (signals) helpers.push_back(create_task(supervise(obey_signals(*signals))));
 
@@ -61,6 +65,7 @@ Coro<Summary> Engine::run() {
   summary_.progress.elapsed = Clock::now() - start_;
   try {
     logbook_.end(summary_.complete);
+    if (summary_.progress.elapsed >= kSyncInterval) co_await logbook_.sync();
   } catch (const std::exception& failure) {
     fail(failure);
   }
@@ -165,6 +170,13 @@ Coro<> Engine::tick() {
     progress.running = running_;
     progress.elapsed = Clock::now() - start_;
     options_.observer->on_progress(progress);
+  }
+}
+
+Coro<> Engine::keep_synced() {
+  for (;;) {
+    co_await propagate(sleep(kSyncInterval));
+    co_await propagate(logbook_.sync());
   }
 }
 

@@ -63,6 +63,7 @@ class Engine final : private Roster {
   [[nodiscard]] bool takes_new_jobs() const;
   [[nodiscard]] bool all_started() const { return plan_->exhausted() && ready_.empty(); }
   Coro<> tick();
+  Coro<> keep_synced();
   ActiveJob* recall_youngest();
   Coro<> obey_signals(SignalSet& signals);
   /// Runs a helper task, whose failure ends the run.

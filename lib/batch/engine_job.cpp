@@ -53,6 +53,7 @@ Coro<> Engine::run_job(ActiveJob& job) {
 
   ++delivering_;
   try {
+    if (has_result) co_await logbook_.secure(job.work.job, record);
     co_await job.output.deliver();
     if (has_result) publish(record);
   } catch (const std::exception& failure) {
@@ -107,6 +108,8 @@ Coro<Fate::Kind> Engine::attempt_once(ActiveJob& job) {
   const absl::Cleanup ended = [&job] { job.attempt = nullptr; };
   // Before anything runs: from here on, an earlier success no longer vouches for the outputs.
   logbook_.write(record);
+  const bool has_files = !job.work.job.outputs.empty() || !job.work.job.stdout_path.empty();
+  if (has_files && logbook_.may_vouch_for(record)) co_await logbook_.sync();
   if (options_.observer != nullptr) options_.observer->on_start(record);
   if (options_.echo) co_await console_.say(record.command);
   if (job.grant->site->removed) co_return Fate::Kind::kLost;

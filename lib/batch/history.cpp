@@ -27,6 +27,12 @@ const History::Entry* History::result(JobId id) const {
   return accepted ? entry : nullptr;
 }
 
+bool History::has_success(JobId id, std::uint64_t claim) const {
+  const Entry* entry = latest_.find(id);
+  if (entry == nullptr) entry = latest_.find_claim(claim);
+  return entry != nullptr && entry->state == State::kSucceeded;
+}
+
 bool History::stands(const Entry& result, const Job& job, std::uint64_t upstream) {
   if (result.stamp != stamp_of(job, upstream)) return false;
   if (result.state == State::kFailed) return true;

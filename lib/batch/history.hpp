@@ -28,6 +28,9 @@ class History {
   /// The job's result, if it has one that this kind of resume accepts. It may still be stale.
   [[nodiscard]] const Entry* result(JobId id) const;
 
+  /// Whether the latest word on the job, or on the files that it writes, is a success.
+  [[nodiscard]] bool has_success(JobId id, std::uint64_t claim) const;
+
   /// Whether nothing that `result` was made from has changed, and its outputs are still there.
   [[nodiscard]] static bool stands(const Entry& result, const Job& job, std::uint64_t upstream);
 

@@ -1,6 +1,6 @@
 #include "batch/logbook.hpp"
 
-#include <absl/strings/str_format.h>
+#include <absl/strings/str_cat.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -17,16 +17,22 @@ namespace {
 constexpr std::string_view kJoblogHeader =
     "Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand\n";
 
+std::string as_seconds(std::chrono::nanoseconds time) {
+  const auto milliseconds = std::chrono::round<std::chrono::milliseconds>(time).count();
+  return absl::StrCat(milliseconds / 1000, ".", absl::Dec(milliseconds % 1000, absl::kZeroPad3));
+}
+
 std::string joblog_row(const Record& record) {
-  using Seconds = std::chrono::duration<double>;
   const Ending& ending = record.ending;
   std::string command = record.command;
   std::replace(command.begin(), command.end(), '\n', '\0');
   const int exit_value = ending.timed_out ? -1 : ending.signal != 0 ? 0 : ending.exit_status();
-  return absl::StrFormat(
-      "%d\t%s\t%.3f\t%10.3f\t0\t%d\t%d\t%d\t%s\n", record.sequence,
-      record.host.empty() ? ":" : record.host, Seconds(record.start.time_since_epoch()).count(),
-      Seconds(record.elapsed).count(), record.output_bytes, exit_value, ending.signal, command);
+  std::string runtime = as_seconds(record.elapsed);
+  runtime.insert(0, 10 - std::min<std::size_t>(runtime.size(), 10), ' ');
+  return absl::StrCat(record.sequence, "\t", record.host.empty() ? ":" : record.host, "\t",
+                      as_seconds(record.start.time_since_epoch()), "\t", runtime, "\t0\t",
+                      record.output_bytes, "\t", exit_value, "\t", ending.signal, "\t", command,
+                      "\n");
 }
 
 bool try_lock(const Descriptor& file, JournalLock which, const std::string& path) {
@@ -86,6 +92,7 @@ void Logbook::append(const auto& event) {
     scan_.ends_in_newline = false;
     throw_cannot("write", options_.journal);
   }
+  ++lines_;
 }
 
 void Logbook::begin() {
@@ -98,10 +105,8 @@ void Logbook::begin() {
     }
   }
   // ext4 writes a file out when it is closed if it was truncated, even from nothing.
-  if (journal_ && !resuming() && ::lseek(journal_.get(), 0, SEEK_END) != 0 &&
-      ::ftruncate(journal_.get(), 0) != 0) {
-    throw_cannot("replace", options_.journal);
-  }
+  replaced_ = journal_ && !resuming() && ::lseek(journal_.get(), 0, SEEK_END) != 0;
+  if (replaced_ && ::ftruncate(journal_.get(), 0) != 0) throw_cannot("replace", options_.journal);
   append(RunBegan{wall_now(), scan_.damaged, options_.slots});
 }
 
@@ -116,5 +121,30 @@ void Logbook::write(const Record& record) {
 }
 
 void Logbook::end(bool complete) { append(RunEnded{wall_now(), complete}); }
+
+bool Logbook::may_vouch_for(const Record& record) const {
+  return replaced_ ? lines_on_disk_ == 0 : history_.has_success(record.id, record.claim);
+}
+
+Coro<> Logbook::sync() {
+  const std::uint64_t lines = lines_;
+  if (lines == lines_on_disk_) co_return;
+  std::vector<std::string> paths{options_.journal};
+  if (joblog_) paths.push_back(options_.joblog);
+  co_await force_to_disk(std::move(paths));
+  lines_on_disk_ = std::max(lines_on_disk_, lines);
+}
+
+Coro<> Logbook::secure(const Job& job, const Record& record) {
+  std::vector<std::string> paths;
+  if (journal_ && record.state == State::kSucceeded) {
+    for (const std::string& output : job.outputs) paths.push_back(path_in(job.directory, output));
+    if (!job.stdout_path.empty()) paths.push_back(path_in(job.directory, job.stdout_path));
+    for (const std::string* copy : {&job.stdout_copy, &job.stderr_copy, &job.sequence_copy}) {
+      if (!copy->empty()) paths.push_back(*copy);
+    }
+  }
+  return disk_queue_.pass(std::move(paths));
+}
 
 }  // namespace weft::batch

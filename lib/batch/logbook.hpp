@@ -6,6 +6,7 @@
 #include <weft/batch/record.hpp>
 #include <weft/descriptor.hpp>
 
+#include "batch/disk_queue.hpp"
 #include "batch/history.hpp"
 
 namespace weft::batch {
@@ -32,6 +33,13 @@ class Logbook {
   void write(const Record& record);
   void end(bool complete);
 
+  /// Whether, after a power cut now, the journal could say that the job had succeeded before.
+  [[nodiscard]] bool may_vouch_for(const Record& record) const;
+  /// Forces what has been written so far to disk.
+  Coro<> sync();
+  /// Returns once the files of a job that has ended are as safe as its record will be.
+  Coro<> secure(const Job& job, const Record& record);
+
  private:
   [[nodiscard]] bool resuming() const;
   void lock();
@@ -43,6 +51,10 @@ class Logbook {
   Descriptor journal_;
   Descriptor lease_;
   Descriptor joblog_;
+  DiskQueue disk_queue_;
+  std::uint64_t lines_ = 0;
+  std::uint64_t lines_on_disk_ = 0;
+  bool replaced_ = false;
 };
 
 }  // namespace weft::batch
