@@ -22,6 +22,7 @@
 #include <weft/lock.hpp>
 #include <weft/loop.hpp>
 #include <weft/map.hpp>
+#include <weft/memory_limit.hpp>
 #include <weft/moved.hpp>
 #include <weft/outcome.hpp>
 #include <weft/parallel.hpp>

@@ -77,8 +77,9 @@ Coro<> LocalMachine::serve(Roster& roster) {
     roster.warn("the limit on open files allows only " + std::to_string(most) + " jobs at once");
   }
   LocalPlace place(options_, roster.lease());
-  roster.add(place, {.slots = std::min(options_.slots != 0 ? options_.slots : 1024, most),
-                     .memory = options_.memory != 0 ? options_.memory : total_memory()});
+  roster.add(place,
+             {.slots = std::min(options_.slots != 0 ? options_.slots : kSlotsWithoutLimit, most),
+              .memory = options_.memory != 0 ? options_.memory : total_memory()});
   roster.close();
   const bool may_be_suspended = !heeded({SIGTSTP}).empty();
   if (options_.cancel_on_signal && !options_.terminal && may_be_suspended) {

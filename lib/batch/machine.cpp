@@ -4,13 +4,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <sstream>
 #include <string>
+#include <weft/memory_limit.hpp>
 
 #include "batch/files.hpp"
 
 namespace weft::batch {
 namespace {
+
+constexpr MemoryLimit kNoLimit{UINT64_MAX, UINT64_MAX};
 
 std::uint64_t meminfo_bytes(std::string_view key) {
   const std::string text = read_start("/proc/meminfo");
@@ -21,9 +25,13 @@ std::uint64_t meminfo_bytes(std::string_view key) {
 
 }  // namespace
 
-std::uint64_t total_memory() { return meminfo_bytes("MemTotal:"); }
+std::uint64_t total_memory() {
+  return std::min(meminfo_bytes("MemTotal:"), memory_limit().value_or(kNoLimit).bytes);
+}
 
-std::uint64_t available_memory() { return meminfo_bytes("MemAvailable:"); }
+std::uint64_t available_memory() {
+  return std::min(meminfo_bytes("MemAvailable:"), memory_limit().value_or(kNoLimit).free);
+}
 
 std::uint64_t runnable_threads() {
   std::istringstream fields(read_start("/proc/loadavg"));  // "0.20 0.18 0.12 1/80 11206"

@@ -4,6 +4,10 @@
 
 namespace weft::batch {
 
+/// The slots of `-j0`.
+inline constexpr std::uint32_t kSlotsWithoutLimit = 1024;
+
+/// The machine's, or what a cgroup allows if that is less.
 [[nodiscard]] std::uint64_t total_memory();
 
 /// Bytes that a new process could take without swapping.

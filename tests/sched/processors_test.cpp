@@ -6,6 +6,7 @@
 #include <fstream>
 #include <string>
 #include <thread>
+#include <utility>
 #include <weft/pool.hpp>
 #include <weft/processors.hpp>
 
@@ -30,7 +31,15 @@ class CgroupQuota : public testing::Test {
     write("proc/self/cgroup", "0::" + group);
   }
 
-  [[nodiscard]] std::optional<unsigned> quota() const { return detail::cgroup_quota(root_); }
+  [[nodiscard]] std::optional<unsigned> quota() const {
+    return detail::tightest_quota(detail::cgroups_with("cpu", root_));
+  }
+
+  /// The limit and what is free, or zeros.
+  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> memory() const {
+    const auto found = detail::tightest_memory_limit(detail::cgroups_with("memory", root_));
+    return {found.value_or(MemoryLimit()).bytes, found.value_or(MemoryLimit()).free};
+  }
 
  private:
   std::filesystem::path root_ = testing::TempDir() + "weft-cgroup-" + std::to_string(getpid());
@@ -77,6 +86,30 @@ TEST_F(CgroupQuota, ComesFromTheCpuControllerOfVersion1) {
   EXPECT_EQ(quota(), 2U);
   write("cg/cpu/job/cpu.cfs_quota_us", "-1");
   EXPECT_EQ(quota(), std::nullopt);
+}
+
+TEST_F(CgroupQuota, OfMemoryIsTheTightestAndCountsCachedFilesAsFree) {
+  mount_version_2("/", "/a/b");
+  write("cg/a/b/memory.max", "max");
+  EXPECT_EQ(memory(), std::pair(0UL, 0UL));
+  write("cg/a/b/memory.max", "1000");
+  write("cg/a/b/memory.current", "900");
+  write("cg/a/b/memory.stat", "anon 400\nfile 500\ninactive_file 300\nactive_file 100");
+  EXPECT_EQ(memory(), std::pair(1000UL, 500UL));
+  write("cg/a/memory.max", "2000");
+  write("cg/a/memory.current", "1900");
+  EXPECT_EQ(memory(), std::pair(1000UL, 100UL));
+}
+
+TEST_F(CgroupQuota, OfMemoryComesFromTheMemoryControllerOfVersion1) {
+  write("proc/self/mountinfo", "31 22 0:27 / /cg/memory rw - cgroup cgroup rw,memory");
+  write("proc/self/cgroup", "4:cpu:/other\n3:memory:/job");
+  write("cg/memory/memory.limit_in_bytes", "9223372036854771712");
+  EXPECT_EQ(memory(), std::pair(0UL, 0UL));
+  write("cg/memory/job/memory.limit_in_bytes", "1000");
+  write("cg/memory/job/memory.usage_in_bytes", "800");
+  write("cg/memory/job/memory.stat", "inactive_file 10\ntotal_inactive_file 50");
+  EXPECT_EQ(memory(), std::pair(1000UL, 250UL));
 }
 
 TEST(PoolSize, FollowsAffinity) {

@@ -53,7 +53,7 @@ struct Shard {
 struct Options {
   /// 0 means as many as the limit on open files allows, up to 1,024.
   std::uint32_t slots = available_processors();
-  std::uint64_t memory = 0;  ///< What `Demand::memory` draws on; 0 means the machine's.
+  std::uint64_t memory = 0;  ///< What `Demand::memory` draws on; 0 means all that there is.
   std::map<std::string, Resource> resources{};
 
   Delay delay = std::chrono::seconds(0);  ///< The least time between two starts.

@@ -13,6 +13,7 @@
 
 #include "batch/files.hpp"
 #include "batch/local_place.hpp"
+#include "batch/machine.hpp"
 #include "batch/slurm/commands.hpp"
 #include "batch/slurm/granted.hpp"
 
@@ -24,7 +25,6 @@ constexpr std::chrono::seconds kWarningTime{60};
 // For stopping the jobs, writing their records and submitting a successor.
 constexpr std::chrono::seconds kTimeToLeave{20};
 constexpr std::chrono::seconds kPatienceWithSrun{5};
-constexpr std::uint32_t kSlotsWithoutLimit = 1024;
 
 // A subprocess gets only three descriptors, and srun needs four. The link comes as 0, a pipe for
 // complaints as 1, and as 2 the lease, which srun then holds for as long as its step lasts. It
