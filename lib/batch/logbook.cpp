@@ -1,7 +1,9 @@
 #include "batch/logbook.hpp"
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_cat.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -98,11 +100,9 @@ void Logbook::append(const auto& event) {
 void Logbook::begin() {
   if (options_.dry_run) return;
   if (!options_.joblog.empty()) {
-    const bool extend = options_.append_joblog || resuming();
+    const bool extend = options_.append_joblog || resuming() || options_.shard.count > 1;
     joblog_ = create_file(options_.joblog, extend ? O_APPEND : O_APPEND | O_TRUNC);
-    if (::lseek(joblog_.get(), 0, SEEK_END) <= 0 && !write_all(joblog_.get(), kJoblogHeader)) {
-      throw_cannot("write", options_.joblog);
-    }
+    add_to_joblog(kJoblogHeader, /*only_if_empty=*/true);
   }
   // ext4 writes a file out when it is closed if it was truncated, even from nothing.
   replaced_ = journal_ && !resuming() && ::lseek(journal_.get(), 0, SEEK_END) != 0;
@@ -115,9 +115,18 @@ void Logbook::write_total(std::uint64_t jobs) { append(TotalKnown{jobs}); }
 void Logbook::write(const Record& record) {
   append(record);
   const bool ran = record.state == State::kSucceeded || record.state == State::kFailed;
-  if (joblog_ && ran && !write_all(joblog_.get(), joblog_row(record))) {
-    throw_cannot("write", options_.joblog);
-  }
+  if (joblog_ && ran) add_to_joblog(joblog_row(record));
+}
+
+// Shards may share the file from several hosts, and on NFS only a lock keeps their rows apart.
+void Logbook::add_to_joblog(std::string_view text, bool only_if_empty) {
+  const int file = joblog_.get();
+  const bool locked = options_.shard.count > 1 && TEMP_FAILURE_RETRY(::flock(file, LOCK_EX)) == 0;
+  const absl::Cleanup unlock = [&] {
+    if (locked) ::flock(file, LOCK_UN);
+  };
+  if (only_if_empty && ::lseek(file, 0, SEEK_END) > 0) return;
+  if (!write_all(file, text)) throw_cannot("write", options_.joblog);
 }
 
 void Logbook::end(bool complete) { append(RunEnded{wall_now(), complete}); }

@@ -43,6 +43,7 @@ class Logbook {
  private:
   [[nodiscard]] bool resuming() const;
   void lock();
+  void add_to_joblog(std::string_view text, bool only_if_empty = false);
   void append(const auto& event);
 
   const Options& options_;

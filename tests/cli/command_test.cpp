@@ -113,6 +113,13 @@ TEST_F(Command, ShardsRunEveryJobOnce) {
       "for i in 1 2 3; do seq 30 | weft --shard $i/3 echo; done | sort -n | cmp - <(seq 30)");
 }
 
+TEST_F(Command, ShardsShareAJobLog) {
+  EXPECT_EQ(
+      sandbox_.out("for i in 1 2 3; do weft --joblog log --shard $i/3 true ::: {1..30} & done;"
+                   "wait; grep -c ^Seq log; grep -c true log"),
+      "1\n30\n");
+}
+
 TEST_F(Command, OnlyTheChosenStatusesAreRetried) {
   EXPECT_EQ(
       sandbox_.run("weft -j1 --retries 3 --retry-on 2 'echo {} >>n; exit {}' ::: 1 2; cat n").out,
