@@ -23,6 +23,10 @@ namespace {
 
 constexpr int kRateJobs = 5000;
 
+// A contender this slow is far behind, and gets no more rounds than this.
+constexpr double kSlowSeconds = 4;
+constexpr int kRoundsOfTheSlow = 3;
+
 struct Cost {
   double seconds;
   double megabytes;  // The peak resident size of the largest process.
@@ -83,6 +87,7 @@ void race(std::vector<Contender>& contenders, int rounds) {
   });
   for (int round = 0; round < rounds; ++round) {
     for (Contender& contender : contenders) {
+      if (round >= kRoundsOfTheSlow && contender.median().seconds > kSlowSeconds) continue;
       shell("rm -f log log.* .ninja_log copy");
       contender.costs.push_back(shell(contender.command));
     }
@@ -104,9 +109,9 @@ std::vector<Contender> no_op_runners(int jobs) {
 }
 
 void measure_rate() {
-  absl::PrintF("%d jobs of /usr/bin/true at -j2, with the journal on (median of 3)\n", kRateJobs);
+  absl::PrintF("%d jobs of /usr/bin/true at -j2, with the journal on (median of 9)\n", kRateJobs);
   std::vector<Contender> runners = no_op_runners(kRateJobs);
-  race(runners, 3);
+  race(runners, 9);
   for (const Contender& runner : runners) {
     const double ratio = runner.median().seconds / runners[0].median().seconds;
     absl::PrintF("  %-28s %6.0f jobs/s", runner.name, kRateJobs / runner.median().seconds);
