@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <climits>
+#include <system_error>
 #include <weft/weft.hpp>
 
 #include "batch/conduit.hpp"
@@ -72,7 +73,13 @@ Coro<> Outlet::await_room(PauseClock* pause) {
   const PauseClock::Scope paused(pause);
   const bool was_patient = patient_;
   const Outcome<void> room = co_await settle(wait_for(writable(fd_), std::chrono::seconds(1)));
-  if (!room.ok() && !was_patient) error_ = ETIMEDOUT;
+  try {
+    room.value();
+  } catch (const std::system_error& refusal) {
+    error_ = refusal.code().value();
+  } catch (...) {  // The time is up, or the wait was cancelled.
+    if (!was_patient) error_ = ETIMEDOUT;
+  }
 }
 
 Coro<> Outlet::write(std::string_view bytes, PauseClock* pause) {

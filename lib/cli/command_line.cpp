@@ -77,6 +77,8 @@ void check_combination(const Settings& s) {
   };
   refuse_if(s.job_file && !(s.command.empty() && s.sources.empty()),
             "-f takes its commands and inputs from the job file: give no others");
+  refuse_if(std::ranges::count(s.sources, "-", &SourceSpec::path) > 1,
+            "stdin can be only one of the sources");
   refuse_if(s.json && !s.status, "--json goes with --status");
   refuse_if((s.status || s.report) && s.run.journal.empty(),
             "--status and --report read a batch's journal: add -f FILE or --joblog FILE");

@@ -9,9 +9,6 @@ namespace weft::cli {
 
 Inputs::Inputs(std::vector<SourceSpec> sources, const TableFormat& format, bool link_all)
     : link_all_(link_all && sources.size() > 1) {
-  if (std::ranges::count(sources, "-", &SourceSpec::path) > 1) {
-    throw Refusal("standard input can be only one of the sources");
-  }
   for (SourceSpec& source : sources) {
     if (groups_.empty() || !(source.linked || link_all_)) groups_.emplace_back();
     const bool repeatable = link_all_ || groups_.size() > 1;

@@ -51,9 +51,6 @@ void copy_to_end(int from, const std::string& source, int to, const std::string&
 std::map<std::size_t, Descriptor> gather_inputs(const Settings& settings) {
   std::map<std::size_t, Descriptor> inputs;
   if (settings.job_file) return inputs;
-  if (std::ranges::count(settings.sources, "-", &SourceSpec::path) > 1) {
-    throw Refusal("stdin can be only one of the sources");
-  }
   hint_if_input_is_typed(settings);
   for (std::size_t i = 0; i < settings.sources.size(); ++i) {
     const std::optional<std::string>& path = settings.sources[i].path;

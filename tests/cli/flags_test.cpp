@@ -51,6 +51,7 @@ TEST(Flags, WhatIsWrongIsRefusedByName) {
            {"--halt now x", "--halt: 'now'"},
            {"--halt now,fail=0 x", "--halt: "},
            {"--retry-on 1,0 x", "--retry-on: '0'"},
+           {"x :::: - -", "stdin can be only one"},
            {"--shard 0/2 x", "--shard: '0/2'"},
            {"--header 2 x", "--header: "},
            {"--results a.csv x", "--results: "},
