@@ -130,6 +130,16 @@ class NodeBuilder {
   std::string held_;  // The start of a text that comes in pieces.
 };
 
+// The parser calls all of these a syntax error.
+std::string cause_at(std::string_view text, std::size_t at, std::string otherwise) {
+  if (at >= text.size()) return otherwise;
+  const auto byte = static_cast<unsigned char>(text[at]);
+  if (at > 0 && text[at - 1] == '\\') return "a backslash must be doubled";
+  if (byte < ' ') return "a tab or other control character must be escaped";
+  if (byte >= 0x80) return "this is not UTF-8, or stands outside plain double quotes";
+  return otherwise;
+}
+
 }  // namespace
 
 void read_json(std::string_view text, std::size_t line, Node& root) {
@@ -145,7 +155,7 @@ void read_json(std::string_view text, std::size_t line, Node& root) {
   if (!fault && read == text.size()) return;
 
   constexpr std::size_t kShown = 20;
-  std::string cause = fault ? fault.message() : "more follows the object";
+  std::string cause = fault ? cause_at(text, read, fault.message()) : "more follows the object";
   if (read < text.size()) cause += ", at '" + std::string(text.substr(read, kShown)) + "'";
   throw BadLine(line, "bad JSON at column " + std::to_string(read + 1) + ": " + cause +
                           ". Each line must be one whole object");

@@ -135,7 +135,10 @@ INSTANTIATE_TEST_SUITE_P(
         {"f.jsonl", R"({"id":"a","run":"x","run":"y"})", ":1: the key 'run' is given twice"},
         {"f.jsonl", R"({"id":"a","run":"x",})", ":1: bad JSON at column 21"},
         {"f.jsonl", R"({"id":"a","run":"x"} {})", ":1: bad JSON at column 22"},
-        {"f.jsonl", "{\"id\":\"\xff\",\"run\":\"x\"}", ":1: bad JSON"},
+        {"f.jsonl", "{\"id\":\"\xff\",\"run\":\"x\"}",
+         ":1: bad JSON at column 8: this is not UTF-8"},
+        {"f.jsonl", "{\"id\":\"\t\"}", ":1: bad JSON at column 8: a tab"},
+        {"f.jsonl", R"({"id":"C:\data"})", ":1: bad JSON at column 11: a backslash"},
         {"f.jsonl", "[", ":1: each line must be one JSON object"},
     }));
 
