@@ -18,12 +18,13 @@
 namespace weft::batch {
 namespace {
 
-// Opening a FIFO or a device can have effects of its own.
+// Opening a FIFO or a device can have effects of its own. Empty, with errno at 0, for those and for
+// a file that a later job has removed.
 Descriptor open_to_sync(const std::string& path, struct stat& status) {
-  if (::stat(path.c_str(), &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
-    return {};
-  }
-  Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  const bool found = ::stat(path.c_str(), &status) == 0;
+  const bool special = found && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+  Descriptor file(special ? -1 : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (special || errno == ENOENT) errno = 0;
   return file;
 }
 
@@ -44,6 +45,7 @@ void sync_files(const std::vector<std::string>& paths) {
   std::set<dev_t> synced_whole;
   for (const std::string& path : paths) {
     const Descriptor file = open_to_sync(path, status);
+    if (!file && errno != 0) return ::sync();  // Unreadable, or no descriptor is left.
     if (!file || synced_whole.contains(status.st_dev)) continue;
     if (S_ISDIR(status.st_mode)) {
       // It may hold any number of files. A failure here could be any program's.

@@ -54,6 +54,11 @@ Coro<> Engine::run_job(ActiveJob& job) {
   ++delivering_;
   try {
     if (has_result) co_await logbook_.secure(job.work.job, record);
+  } catch (const std::exception& failure) {
+    fail(failure);
+    has_result = false;  // It gets no record, but its output is not lost.
+  }
+  try {
     co_await job.output.deliver();
     if (has_result) publish(record);
   } catch (const std::exception& failure) {

@@ -62,7 +62,10 @@ TEST_F(Disk, ADependentRunsMeanwhileButIsRecordedAfterwards) {
 
 TEST_F(Disk, AFileThatTheDiskRefusesIsAnErrorAndNoResult) {
   on_sync = [](const std::string& name) { return name == "made" ? EIO : 0; };
-  EXPECT_EQ(run_jobs({writer_of("made")}).error, "cannot write made: Input/output error");
+  Job job = shell("echo > made; echo printed");
+  job.outputs = {"made"};
+  EXPECT_EQ(run_jobs({job}).error, "cannot write made: Input/output error");
+  EXPECT_EQ(take_out(), "printed\n");
   EXPECT_FALSE(journal_has("succeeded"));
 }
 
