@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -126,6 +127,8 @@ class Keeper {
     std::array<int, 2> ends{-1, -1};
     if (command.input && ::pipe2(ends.data(), O_CLOEXEC) != 0) return {.spawn_error = errno};
     Descriptor feed(ends[1]);
+    struct stat input{};
+    if (feed) ::fstat(feed.get(), &input);
     {
       const Descriptor in(ends[0]);
       leader_ = spawn(
@@ -137,7 +140,7 @@ class Keeper {
       }
     }
     Report report;
-    const bool ended = await_leader(std::move(feed), command.input) && await_filters();
+    const bool ended = await_leader(std::move(feed), command.input) && await_filters(input.st_ino);
     report.stopped = static_cast<int>(!ended);
     if (!ended || wait_status_ != 0) stop_family();
     report.leftovers = static_cast<int>(!family_gone());
@@ -173,9 +176,9 @@ class Keeper {
 
   // A shell does not wait for the `sort` in `cmd > >(sort)`, yet what that prints is the command's
   // output. Returns false if a stop is ordered first.
-  bool await_filters() {
+  bool await_filters(ino_t own_input) {
     const Clock::time_point end = Clock::now() + kLongestFilter;
-    while (!await_family(kSettleTime) && Clock::now() < end && has_draining_filter()) {
+    while (!await_family(kSettleTime) && Clock::now() < end && has_draining_filter(own_input)) {
       if (pollfd link{kLinkFd, POLLIN, 0}; ::poll(&link, 1, 0) > 0) {
         receive();
         return false;

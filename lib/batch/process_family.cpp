@@ -111,9 +111,20 @@ std::vector<ProcessStatus> family_of(pid_t root) {
   return family;
 }
 
-bool is_draining_filter(const ProcessStatus& process) {
-  // POSIX has a shell without job control ignore this in what it starts with `&`.
-  if (process.dead || (process.ignored_signals & (1U << (SIGQUIT - 1))) != 0) return false;
+// POSIX has a shell without job control ignore both signals in what it starts with `&`, though bash
+// restores them in that one's children. A daemon has a session of its own.
+bool is_in_background(const ProcessStatus& process, const std::vector<ProcessStatus>& family) {
+  constexpr std::uint64_t kKeyboard = 1U << (SIGINT - 1) | 1U << (SIGQUIT - 1);
+  const ProcessStatus* at = &process;
+  for (std::size_t steps = 0; at != nullptr && steps < family.size(); ++steps) {
+    if ((at->ignored_signals & kKeyboard) == kKeyboard) return true;
+    const auto parent = std::ranges::find(family, at->parent, &ProcessStatus::pid);
+    at = parent != family.end() ? &*parent : nullptr;
+  }
+  return process.session != ::getsid(0);
+}
+
+bool drains_a_pipe(const ProcessStatus& process, ino_t own_input) {
   const std::string descriptors = "/proc/" + std::to_string(process.pid) + "/fd/";
   const auto target = [](const std::string& link) {
     std::error_code gone;
@@ -124,7 +135,9 @@ bool is_draining_filter(const ProcessStatus& process) {
   };
   if (!is_shared(target(descriptors + '1')) && !is_shared(target(descriptors + '2'))) return false;
   if (process.starting) return true;  // It may not have been connected to its input yet.
-  if (!target(descriptors + '0').starts_with("pipe:")) return false;
+  const std::string source = target(descriptors + '0');
+  if (!source.starts_with("pipe:") || source == "pipe:[" + std::to_string(own_input) + ']')
+    return false;
   const Descriptor input(::open((descriptors + '0').c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   pollfd hang_up{input.get(), 0, 0};
   return ::poll(&hang_up, 1, 0) > 0;
@@ -132,8 +145,11 @@ bool is_draining_filter(const ProcessStatus& process) {
 
 }  // namespace
 
-bool has_draining_filter() {
-  return std::ranges::any_of(family_of(::getpid()), is_draining_filter);
+bool has_draining_filter(ino_t own_input) {
+  const std::vector<ProcessStatus> family = family_of(::getpid());
+  return std::ranges::any_of(family, [&](const ProcessStatus& process) {
+    return !process.dead && !is_in_background(process, family) && drains_a_pipe(process, own_input);
+  });
 }
 
 std::size_t signal_family(pid_t root, int signal, pid_t spared) {

@@ -15,9 +15,9 @@ namespace weft::batch {
 std::size_t signal_family(pid_t root, int signal, pid_t spared = 0);
 
 /// Whether a descendant is working through the last of its input: it reads a pipe that has no
-/// writer left, shares this process's stdout or stderr, and was not put in the background by a
-/// shell.
-[[nodiscard]] bool has_draining_filter();
+/// writer left, shares this process's stdout or stderr, and is not in the background. The pipe with
+/// the inode `own_input` fed the command itself, and does not count.
+[[nodiscard]] bool has_draining_filter(ino_t own_input);
 
 /// Kills children of this thread, which must be the only one that reaps them. It may miss some, but
 /// takes microseconds, while `signal_family` has to read about every process on the machine.

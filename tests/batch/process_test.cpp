@@ -184,12 +184,22 @@ TEST_F(Processes, ATimeoutStopsAFilter) {
   EXPECT_EQ(survivors("pids"), std::vector<pid_t>());
 }
 
-TEST_F(Processes, APipelineInTheBackgroundIsNotWaitedFor) {
-  Job job = bash("echo settings | { " + await_file("go") + "touch lived; } &");
-  job.timeout = 9s;  // A filter would be waited for beyond this.
-  EXPECT_EQ(run_jobs({job}).exit_status(), 0);
+TEST_F(Processes, AFilterThatIsALoopOfTheShellIsWaitedFor) {
+  run_jobs({bash("seq 3000 > >(while read -r line; do echo $line; done)")});
+  EXPECT_EQ(lines_of(take_out()).size(), 3000U);
+}
+
+TEST_F(Processes, NothingInTheBackgroundIsTakenForAFilter) {
+  write_file("linger", await_file("go") + "echo >> lived");
+  std::vector<Job> jobs{bash("echo settings | sh linger &"),
+                        bash("(sh linger; :) <<< settings &"),
+                        bash("echo a | while read -r x; do sh linger; done &"),
+                        bash("echo settings | setsid -f sh linger"),
+                        {.arguments = {"perl", "-e", "fork or exec 'sh', 'linger'"}, .input = "a"}};
+  for (Job& job : jobs) job.timeout = 9s;  // A filter would be waited for beyond this.
+  EXPECT_EQ(run_jobs(jobs).exit_status(), 0);
   write_file("go", "");
-  eventually([] { return std::filesystem::exists("lived"); });
+  eventually([&] { return read_file("lived").size() == jobs.size(); });
 }
 
 TEST_F(Processes, AJobHasTheSchedulingPolicyOfItsRun) {
