@@ -121,10 +121,10 @@ const std::vector<Workload>& workloads() {
       real("parallel_reduce", 1'000'000'000, reduce_round, "_1g"),
 
       {.name = "wake_median",
-       .size = 300,
+       .size = 100,
        .round = whole,
        .target = Target{"", 1},
-       .repetitions = 11,  // The machine's own delay in waking a processor drifts.
+       .repetitions = 35,  // The machine's own delay in waking a processor drifts.
        .one_round = true,
        .tail_name = "wake_p99",
        .implementation = "wake"},
