@@ -7,25 +7,18 @@
 #include <iterator>
 
 namespace weft::cli {
-namespace {
 
-// execve(2): one argument, such as a shell's script, may fill 32 pages, and all arguments and
-// variables with their pointers _SC_ARG_MAX.
-std::size_t command_line_limit() {
-  constexpr long kOneArgument = 32L * 4096;
-  // For the shell's own arguments, and the variables that it adds.
-  constexpr long kHeadroom = 8192;
-  long left = sysconf(_SC_ARG_MAX);
+// execve(2): all arguments and variables, with their pointers, may fill _SC_ARG_MAX.
+std::size_t room_for_command_line() {
+  long left = sysconf(_SC_ARG_MAX) - long{kCommandLineHeadroom};
   for (char** variable = environ; *variable != nullptr; ++variable) {
     left -= static_cast<long>(std::strlen(*variable) + 1 + sizeof(char*));
   }
-  return static_cast<std::size_t>(std::max(1L, std::min(left, kOneArgument) - kHeadroom));
+  return static_cast<std::size_t>(std::clamp(left, 1L, long{kLongestCommandLine}));
 }
 
-}  // namespace
-
 Batcher::Batcher(Inputs& inputs, const CommandTemplate& command, BatchShape shape)
-    : inputs_(inputs), command_(command), shape_(shape), byte_limit_(command_line_limit()) {
+    : inputs_(inputs), command_(command), shape_(shape) {
   const std::size_t one = cost({"x"});
   fixed_cost_ = one - std::min(one, cost({"x", "x"}) - one);
 }
@@ -60,7 +53,7 @@ std::size_t Batcher::fill(const std::stop_token& stop) {
     if (shape_.rows && command_.pattern().columns_needed() > 0) continue;
     bytes += std::max(cost(rows_[count]), fixed_cost_) - fixed_cost_;
     // A row too long for any command line fails alone.
-    if (count > 0 && bytes > byte_limit_) return count;
+    if (count > 0 && bytes > shape_.bytes) return count;
   }
   return *shape_.rows;
 }

@@ -10,12 +10,22 @@
 
 namespace weft::cli {
 
+/// For the shell's own arguments, and the variables that it adds.
+inline constexpr std::size_t kCommandLineHeadroom = 8192;
+/// execve(2): one argument, such as a shell's script, may fill 32 pages.
+inline constexpr std::size_t kLongestCommandLine = (std::size_t{32} * 4096) - kCommandLineHeadroom;
+
 struct BatchShape {
   /// At most this many rows go to one job. Without it, as many as fit on a command line.
   std::optional<std::size_t> rows = 1;
   /// Without `rows`: the last command line is shared among this many jobs.
   std::size_t slots = 1;
+  /// The longest command line, with the pointers to its words.
+  std::size_t bytes = kLongestCommandLine;
 };
+
+/// The most for `BatchShape::bytes` that this process's environment and limits leave.
+[[nodiscard]] std::size_t room_for_command_line();
 
 /// Gives each job the values of one or more rows (-n, -N, -X and -m).
 class Batcher {
@@ -32,7 +42,6 @@ class Batcher {
   Inputs& inputs_;
   const CommandTemplate& command_;
   BatchShape shape_;
-  std::size_t byte_limit_;
   /// The part of a command line that does not grow with its values.
   std::size_t fixed_cost_ = 0;
   std::deque<Row> rows_;

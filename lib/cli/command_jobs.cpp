@@ -108,11 +108,17 @@ class JobMaker {
 };
 
 BatchShape batch_shape(const Settings& settings) {
-  if (settings.rows_per_job || !settings.fill_command_line) {
-    return {.rows = settings.rows_per_job.value_or(1)};
+  BatchShape shape{.rows = settings.rows_per_job};
+  if (!shape.rows && !settings.fill_command_line) shape.rows = 1;
+  if (const std::size_t shards = settings.run.shard.count; shards > 1) {
+    // Every shard must form the same batches, so nothing about its machine may shape them.
+    constexpr std::size_t kSlotsPerShard = 64;
+    shape.slots = shards * kSlotsPerShard;
+  } else {
+    shape.slots = settings.run.slots == 0 ? SIZE_MAX : std::size_t{settings.run.slots};
+    shape.bytes = room_for_command_line();
   }
-  return {.rows = std::nullopt,
-          .slots = settings.run.slots == 0 ? SIZE_MAX : std::size_t{settings.run.slots}};
+  return shape;
 }
 
 Vocabulary vocabulary_of(const Settings& settings, const Inputs& inputs) {

@@ -113,6 +113,13 @@ TEST_F(Command, ShardsRunEveryJobOnce) {
       "for i in 1 2 3; do seq 30 | weft --shard $i/3 echo; done | sort -n | cmp - <(seq 30)");
 }
 
+TEST_F(Command, ShardsOnUnlikeMachinesRunEveryValueOfABatchOnce) {
+  sandbox_.out(R"(for n in 8 30000; do
+    for i in 1 2 3; do seq $n | weft -X -j$i --shard $i/3 echo; done |
+      tr ' ' '\n' | sort -n | cmp - <(seq $n) || exit
+  done)");
+}
+
 TEST_F(Command, ShardsShareAJobLog) {
   EXPECT_EQ(
       sandbox_.out("for i in 1 2 3; do weft --joblog log --shard $i/3 true ::: {1..30} & done;"
