@@ -1,5 +1,6 @@
 #include "batch/console.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <weft/batch/observer.hpp>
@@ -12,10 +13,22 @@ Console::Console(const Options& options)
       err_(options.err, "standard error"),
       out_is_terminal_(::isatty(options.out) != 0) {}
 
-Coro<> Console::say(std::string line) {
+Coro<> Console::say(std::string line, Channel channel) {
   line += '\n';
   const auto floor = co_await floor_.scoped();
-  co_await write(Channel::kErr, line, nullptr);
+  co_await write(channel, line, nullptr);
+}
+
+std::optional<Channel> Console::channel_to(const std::string& path) const {
+  struct stat named{};
+  if (::stat(path.c_str(), &named) != 0) return std::nullopt;
+  const auto is_open_as = [&](int fd) {
+    struct stat open{};
+    return ::fstat(fd, &open) == 0 && open.st_dev == named.st_dev && open.st_ino == named.st_ino;
+  };
+  if (is_open_as(options_.out)) return Channel::kOut;
+  if (is_open_as(options_.err)) return Channel::kErr;
+  return std::nullopt;
 }
 
 bool Console::quiet() const {

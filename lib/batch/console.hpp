@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <optional>
 #include <string>
 #include <weft/batch/options.hpp>
 #include <weft/batch/place.hpp>
@@ -19,8 +20,11 @@ class Console {
  public:
   explicit Console(const Options& options);
 
-  /// Writes a line of weft's own to stderr, between jobs' output.
-  Coro<> say(std::string line);
+  /// Writes a line of weft's own, between jobs' output.
+  Coro<> say(std::string line, Channel channel = Channel::kErr);
+
+  /// The channel, if any, that writes to the file at `path`.
+  [[nodiscard]] std::optional<Channel> channel_to(const std::string& path) const;
 
   /// Whether a progress line drawn now would stand clear of all other text.
   [[nodiscard]] bool quiet() const;

@@ -27,6 +27,7 @@ Engine::Engine(Loop& loop, std::unique_ptr<Plan> plan, const Options& options,
       executor_(std::move(executor)),
       console_(options),
       logbook_(options),
+      job_log_(options, console_),
       allocator_(options.resources),
       throttle_(options),
       halt_(options.halt),
@@ -35,6 +36,7 @@ Engine::Engine(Loop& loop, std::unique_ptr<Plan> plan, const Options& options,
 Coro<Summary> Engine::run() {
   co_await await_lease();
   if (interrupted_) co_return summary_;
+  co_await job_log_.begin(logbook_.resuming());
   logbook_.begin();
   if (const std::uint64_t damaged = logbook_.newly_damaged(); damaged > 0) {
     warn(options_.journal + " has " + std::to_string(damaged) +
@@ -65,7 +67,7 @@ Coro<Summary> Engine::run() {
   summary_.progress.elapsed = Clock::now() - start_;
   try {
     logbook_.end(summary_.complete);
-    if (summary_.progress.elapsed >= kSyncInterval) co_await logbook_.sync();
+    if (summary_.progress.elapsed >= kSyncInterval) co_await sync_records();
   } catch (const std::exception& failure) {
     fail(failure);
   }
@@ -176,8 +178,13 @@ Coro<> Engine::tick() {
 Coro<> Engine::keep_synced() {
   for (;;) {
     co_await propagate(sleep(kSyncInterval));
-    co_await propagate(logbook_.sync());
+    co_await propagate(sync_records());
   }
+}
+
+Coro<> Engine::sync_records() {
+  co_await logbook_.sync();
+  co_await job_log_.sync();
 }
 
 // It has the least work to lose. While it is being stopped, it stays the youngest.

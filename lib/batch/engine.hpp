@@ -11,6 +11,7 @@
 
 #include "batch/console.hpp"
 #include "batch/halt.hpp"
+#include "batch/job_log.hpp"
 #include "batch/logbook.hpp"
 #include "batch/plan.hpp"
 #include "batch/running_attempt.hpp"
@@ -64,6 +65,7 @@ class Engine final : private Roster {
   [[nodiscard]] bool all_started() const { return plan_->exhausted() && ready_.empty(); }
   Coro<> tick();
   Coro<> keep_synced();
+  Coro<> sync_records();
   ActiveJob* recall_youngest();
   Coro<> obey_signals(SignalSet& signals);
   /// Runs a helper task, whose failure ends the run.
@@ -85,6 +87,7 @@ class Engine final : private Roster {
   ExecutorSource executor_;
   Console console_;
   Logbook logbook_;
+  JobLog job_log_;
   Allocator allocator_;
   ReadyQueue ready_;
   Throttle throttle_;

@@ -60,7 +60,10 @@ Coro<> Engine::run_job(ActiveJob& job) {
   }
   try {
     co_await job.output.deliver();
-    if (has_result) publish(record);
+    if (has_result) {
+      publish(record);
+      co_await job_log_.add(record, job.output);
+    }
   } catch (const std::exception& failure) {
     fail(failure);
   }

@@ -132,6 +132,11 @@ Coro<> JobOutput::deliver() {
   co_await next.flush(Channel::kErr, nullptr);
 }
 
+Coro<> JobOutput::follow_with(Channel channel, std::string_view text) {
+  co_await take_floor();
+  co_await console_.write(channel, text, nullptr);
+}
+
 Coro<> JobOutput::take_floor() {
   if (has_floor_) co_return;
   const PauseClock::Scope paused(&pause_);

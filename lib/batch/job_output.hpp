@@ -39,6 +39,8 @@ class JobOutput {
 
   /// Writes what is left, in the job's turn.
   Coro<> deliver();
+  /// After `deliver`, writes some text of weft's own.
+  Coro<> follow_with(Channel channel, std::string_view text);
 
   /// Part of this attempt's grouped output has been written, so no other attempt may follow.
   [[nodiscard]] bool has_streamed() const {

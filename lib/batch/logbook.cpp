@@ -1,9 +1,6 @@
 #include "batch/logbook.hpp"
 
-#include <absl/cleanup/cleanup.h>
-#include <absl/strings/str_cat.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,27 +12,6 @@
 
 namespace weft::batch {
 namespace {
-
-constexpr std::string_view kJoblogHeader =
-    "Seq\tHost\tStarttime\tJobRuntime\tSend\tReceive\tExitval\tSignal\tCommand\n";
-
-std::string as_seconds(std::chrono::nanoseconds time) {
-  const auto milliseconds = std::chrono::round<std::chrono::milliseconds>(time).count();
-  return absl::StrCat(milliseconds / 1000, ".", absl::Dec(milliseconds % 1000, absl::kZeroPad3));
-}
-
-std::string joblog_row(const Record& record) {
-  const Ending& ending = record.ending;
-  std::string command = record.command;
-  std::replace(command.begin(), command.end(), '\n', '\0');
-  const int exit_value = ending.timed_out ? -1 : ending.signal != 0 ? 0 : ending.exit_status();
-  std::string runtime = as_seconds(record.elapsed);
-  runtime.insert(0, 10 - std::min<std::size_t>(runtime.size(), 10), ' ');
-  return absl::StrCat(record.sequence, "\t", record.host.empty() ? ":" : record.host, "\t",
-                      as_seconds(record.start.time_since_epoch()), "\t", runtime, "\t0\t",
-                      record.output_bytes, "\t", exit_value, "\t", ending.signal, "\t", command,
-                      "\n");
-}
 
 bool try_lock(const Descriptor& file, JournalLock which, const std::string& path) {
   struct flock range = exclusive(which);
@@ -99,11 +75,6 @@ void Logbook::append(const auto& event) {
 
 void Logbook::begin() {
   if (options_.dry_run) return;
-  if (!options_.joblog.empty()) {
-    const bool extend = options_.append_joblog || resuming() || options_.shard.count > 1;
-    joblog_ = create_file(options_.joblog, extend ? O_APPEND : O_APPEND | O_TRUNC);
-    add_to_joblog(kJoblogHeader, /*only_if_empty=*/true);
-  }
   // ext4 writes a file out when it is closed if it was truncated, even from nothing.
   replaced_ = journal_ && !resuming() && ::lseek(journal_.get(), 0, SEEK_END) != 0;
   if (replaced_ && ::ftruncate(journal_.get(), 0) != 0) throw_cannot("replace", options_.journal);
@@ -112,22 +83,7 @@ void Logbook::begin() {
 
 void Logbook::write_total(std::uint64_t jobs) { append(TotalKnown{jobs}); }
 
-void Logbook::write(const Record& record) {
-  append(record);
-  const bool ran = record.state == State::kSucceeded || record.state == State::kFailed;
-  if (joblog_ && ran) add_to_joblog(joblog_row(record));
-}
-
-// Shards may share the file from several hosts, and on NFS only a lock keeps their rows apart.
-void Logbook::add_to_joblog(std::string_view text, bool only_if_empty) {
-  const int file = joblog_.get();
-  const bool locked = options_.shard.count > 1 && TEMP_FAILURE_RETRY(::flock(file, LOCK_EX)) == 0;
-  const absl::Cleanup unlock = [&] {
-    if (locked) ::flock(file, LOCK_UN);
-  };
-  if (only_if_empty && ::lseek(file, 0, SEEK_END) > 0) return;
-  if (!write_all(file, text)) throw_cannot("write", options_.joblog);
-}
+void Logbook::write(const Record& record) { append(record); }
 
 void Logbook::end(bool complete) { append(RunEnded{wall_now(), complete}); }
 
@@ -139,7 +95,6 @@ Coro<> Logbook::sync() {
   const std::uint64_t lines = lines_;
   if (lines == lines_on_disk_) co_return;
   std::vector<std::string> paths{options_.journal};
-  if (joblog_) paths.push_back(options_.joblog);
   co_await force_to_disk(std::move(paths));
   lines_on_disk_ = std::max(lines_on_disk_, lines);
 }

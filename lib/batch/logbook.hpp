@@ -11,14 +11,15 @@
 
 namespace weft::batch {
 
-/// A run's journal and job log, either of which may be absent. Every failed write throws Error.
+/// A run's journal, which may be absent. Every failed write throws Error.
 class Logbook {
  public:
-  /// Locks and reads the journal, and changes neither file.
+  /// Locks and reads the journal, and does not change it.
   ///
   /// Throws: Error if another run holds it, or `options.resume` forbids replacing it.
   explicit Logbook(const Options& options);
 
+  [[nodiscard]] bool resuming() const;
   [[nodiscard]] const History& history() const { return history_; }
   /// Damaged lines that no earlier run has warned of.
   [[nodiscard]] std::uint64_t newly_damaged() const;
@@ -41,9 +42,7 @@ class Logbook {
   Coro<> secure(const Job& job, const Record& record);
 
  private:
-  [[nodiscard]] bool resuming() const;
   void lock();
-  void add_to_joblog(std::string_view text, bool only_if_empty = false);
   void append(const auto& event);
 
   const Options& options_;
@@ -51,7 +50,6 @@ class Logbook {
   JournalScan scan_;
   Descriptor journal_;
   Descriptor lease_;
-  Descriptor joblog_;
   DiskQueue disk_queue_;
   std::uint64_t lines_ = 0;
   std::uint64_t lines_on_disk_ = 0;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <vector>
 
 #include "cli/limits.hpp"
@@ -113,6 +114,11 @@ void set_joblog(Settings& s, Value value) {
   s.run.append_joblog = value.starts_with('+');
   s.run.joblog = not_empty(value.substr(s.run.append_joblog ? 1 : 0));
   if (s.run.joblog == "-") s.run.joblog = "/dev/stdout";
+  // Whoever opened the descriptor chose whether to keep what it held.
+  if (s.run.joblog.starts_with("/dev/fd/")) s.run.append_joblog = true;
+  if (std::error_code absent; std::filesystem::is_directory(s.run.joblog, absent)) {
+    throw Refusal("'" + s.run.joblog + "' is a folder: name a file");
+  }
 }
 
 void set_retry_on(Settings& s, Value value) {

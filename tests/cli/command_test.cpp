@@ -127,6 +127,28 @@ TEST_F(Command, ShardsShareAJobLog) {
       "1\n30\n");
 }
 
+TEST_F(Command, AJobLogOnAnOpenFileKeepsWhatElseIsWrittenThere) {
+  EXPECT_EQ(sandbox_.out(R"(
+    echo earlier > o
+    weft -j1 --joblog - echo ::: a b >> o
+    weft --joblog /dev/stderr 'echo {} >&2' ::: c 2>> o
+    weft --joblog /dev/fd/3 true ::: d 3>> o
+    weft --joblog - echo ::: e > p
+    cut -f1 o p | xargs)"),
+            "earlier Seq a 1 b 2 Seq c 1 1 Seq e 1\n");
+}
+
+TEST_F(Command, AJobLogOnStdoutSplitsNoOutput) {
+  sandbox_.out(R"(
+    weft -j8 --joblog - 'seq {}' ::: 200000 $(yes 0 | head -40) | cat > o
+    grep -x -A199999 1 o | cmp - <(seq 200000))");
+}
+
+TEST_F(Command, AFolderIsRefusedAsAJobLog) {
+  EXPECT_THAT(sandbox_.run("mkdir d; weft --joblog d true ::: a").err, HasSubstr("is a folder"));
+  EXPECT_FALSE(sandbox_.has("d.journal"));
+}
+
 TEST_F(Command, OnlyTheChosenStatusesAreRetried) {
   EXPECT_EQ(
       sandbox_.run("weft -j1 --retries 3 --retry-on 2 'echo {} >>n; exit {}' ::: 1 2; cat n").out,

@@ -79,7 +79,8 @@ struct Options {
   /// With `Resume::kFailed`, a job whose last attempt started this late is not run again.
   WallTime failures_stand_from = WallTime::max();
   /// The path of a table in the format of GNU parallel's `--joblog`. It is appended to when
-  /// resuming or if `append_joblog` is set, and otherwise replaced.
+  /// resuming, by a shard or if `append_joblog` is set, and otherwise replaced. If it is the file
+  /// of `out` or `err`, its rows come between the jobs' output.
   std::string joblog{};
   bool append_joblog = false;
   Shard shard{};
