@@ -49,7 +49,9 @@ bool enter_batch_policy() {
 class Keeper {
  public:
   Keeper(const KeeperSettings& settings, pid_t shared_group)
-      : kill_after_(settings.kill_after), shared_group_(shared_group) {
+      : kill_after_(settings.kill_after),
+        script_shell_(settings.script_shell),
+        shared_group_(shared_group) {
     sigset_t signals;
     ::sigemptyset(&signals);
     ::sigaddset(&signals, SIGCHLD);
@@ -131,9 +133,10 @@ class Keeper {
     if (feed) ::fstat(feed.get(), &input);
     {
       const Descriptor in(ends[0]);
-      leader_ = spawn(
-          command,
-          {.in = in ? in.get() : 0, .group = shared_group_, .leaves_batch_policy = batch_policy_});
+      leader_ = spawn(command, {.in = in ? in.get() : 0,
+                                .group = shared_group_,
+                                .leaves_batch_policy = batch_policy_,
+                                .script_shell = script_shell_.c_str()});
       if (leader_ < 0) {
         leader_ = 0;
         return {.spawn_error = errno};
@@ -258,6 +261,7 @@ class Keeper {
   }
 
   Duration kill_after_;
+  std::string script_shell_;
   pid_t shared_group_;
   bool batch_policy_ = enter_batch_policy();
   Descriptor child_events_;

@@ -12,6 +12,7 @@
 #include <sys/resource.h>
 
 #include <cstdint>
+#include <string>
 
 #include "batch/clock.hpp"
 
@@ -44,6 +45,7 @@ void command_fields(auto& command, auto&& visit) {
 
 struct KeeperSettings {
   Duration kill_after{};
+  std::string script_shell{};
   rlim_t open_files = 0;  ///< The soft limit that commands get.
   int lease = -1;         ///< Held for as long as the keeper lives.
   /// Commands stay in the run's process group, read its terminal and write to these descriptors.

@@ -30,6 +30,7 @@ rlimit original_file_limit() {
 
 LocalPlace::LocalPlace(const Options& options, int lease)
     : settings_{.kill_after = length_of(options.kill_after),
+                .script_shell = options.script_shell,
                 .open_files = original_file_limit().rlim_cur,
                 .lease = lease,
                 .terminal = options.terminal,

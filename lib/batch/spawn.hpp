@@ -12,7 +12,8 @@ struct SpawnSetup {
   int err = 2;
   pid_t group = 0;  ///< 0 for a group of its own.
   bool dies_with_parent = true;
-  bool leaves_batch_policy = false;  ///< It goes back to the ordinary scheduling policy.
+  bool leaves_batch_policy = false;      ///< It goes back to the ordinary scheduling policy.
+  const char* script_shell = "/bin/sh";  ///< As in `Options`.
 };
 
 /// Starts `command` with no signal blocked. Returns -1, with errno set, if no process could be

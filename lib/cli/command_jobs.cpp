@@ -31,7 +31,7 @@ class JobMaker {
   JobMaker(const Settings& settings, const Vocabulary& vocabulary)
       : settings_(settings),
         names_(vocabulary.columns),
-        shell_(Shell::for_command_line()),
+        shell_(settings.shell),
         source_(settings.quote ? quote_words(settings.command, vocabulary, shell_.dialect)
                                : absl::StrJoin(settings.command, " ")),
         recipe_(recipe_of(source_, vocabulary, settings.repeat_words)),
@@ -97,7 +97,7 @@ class JobMaker {
 
   const Settings& settings_;
   std::vector<std::string> names_;
-  Shell shell_;
+  const Shell& shell_;
   std::string source_;
   std::string recipe_;
   CommandTemplate command_;

@@ -6,6 +6,7 @@
 #include <vector>
 #include <weft/batch/options.hpp>
 
+#include "cli/shell.hpp"
 #include "cli/table.hpp"
 
 namespace weft::cli {
@@ -35,6 +36,7 @@ struct Settings {
   std::optional<std::vector<std::string>> slurm;  ///< sbatch's options.
   std::string slots_as_given = "100%";            ///< On Slurm it applies to each node.
 
+  Shell shell;
   std::vector<std::string> command;
   std::string all_placeholder = "{}";
   bool quote = false;

@@ -155,6 +155,15 @@ TEST_F(Command, OnlyTheChosenStatusesAreRetried) {
       "1\n2\n2\n2\n");
 }
 
+TEST_F(Command, AScriptWithNoInterpreterLineRunsInTheShellThatWasSkipped) {
+  sandbox_.write("bin/s", "[[ $1 == 'a b' ]] && echo {1..3}\n");
+  sandbox_.write("f.toml", "job.a.run = \"s 'a b'\"\njob.b.run = ['bin/s', 'a b']\n");
+  EXPECT_EQ(sandbox_.out(R"(
+    chmod +x bin/s; mkdir decoy; touch decoy/s; PATH=decoy:f.toml:bin:$PATH
+    weft bin/s ::: 'a b'; weft s ::: 'a b'; weft -f f.toml)"),
+            "1 2 3\n1 2 3\n1 2 3\n1 2 3\n");
+}
+
 TEST_F(Command, ATimeoutOfZeroIsNone) {
   EXPECT_EQ(sandbox_.out("weft --timeout 0 'sleep 0.1; echo {}' ::: a"), "a\n");
 }

@@ -63,6 +63,8 @@ struct Options {
 
   Halt halt{};
   Delay kill_after = std::chrono::seconds(1);  ///< From SIGTERM to SIGKILL.
+  /// The POSIX shell that is asked to start a script that has no `#!` line.
+  std::string script_shell = "/bin/sh";
 
   Grouping grouping = Grouping::kJob;
   bool keep_order = false;  ///< Output comes in the order in which jobs first started.

@@ -140,12 +140,12 @@ Coro<> work(const Stream& in, const Stream& out, Place& place, const Offer& offe
 
 std::vector<std::string> worker_arguments(const Options& options) {
   return {std::string(kWorkerFlag), std::filesystem::current_path().native(),
-          std::to_string(length_of(options.kill_after).count())};
+          std::to_string(length_of(options.kill_after).count()), options.script_shell};
 }
 
 void run_worker(std::span<const std::string> arguments) {
   Duration::rep kill_after = 0;
-  if (arguments.size() != 3 || !absl::SimpleAtoi(arguments[2], &kill_after)) {
+  if (arguments.size() != 4 || !absl::SimpleAtoi(arguments[2], &kill_after)) {
     throw Error(std::string(kWorkerFlag) + " is for weft's own use. Did you mean --slurm?");
   }
   // Slurm would carry on in /tmp.
@@ -159,6 +159,7 @@ void run_worker(std::span<const std::string> arguments) {
   wake_promptly();
   Options options;
   options.kill_after = Duration(kill_after);
+  options.script_shell = arguments[3];
   // The keepers hold stdout, so even if this process is killed, the link ends only when its jobs'
   // processes are gone.
   LocalPlace place(options, STDOUT_FILENO);
