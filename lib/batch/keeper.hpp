@@ -11,6 +11,7 @@
 
 #include <sys/resource.h>
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -31,11 +32,14 @@ struct Order {
   std::uint64_t size = 0;
 };
 
+inline constexpr std::chrono::seconds kLongestIdleFilter{10};
+
 struct Report {
   int wait_status = 0;
   int spawn_error = 0;  ///< An errno, if no process could be made.
   int stopped = 0;
-  int leftovers = 0;  ///< If set, the next order is `kRelease` or `kDiscard`.
+  int leftovers = 0;                   ///< If set, the next order is `kRelease` or `kDiscard`.
+  std::array<char, 16> idle_filter{};  ///< The name of a filter that was given up on, if any.
 };
 
 /// Visits the fields of a Command in their order on the wire.

@@ -1,5 +1,6 @@
 #include "batch/keeper_link.hpp"
 
+#include <absl/strings/str_cat.h>
 #include <fcntl.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
@@ -31,6 +32,13 @@ Fate fate_of(const Report& report) {
     return {Fate::Kind::kBusy, {.problem = std::generic_category().message(report.spawn_error)}};
   }
   const int status = report.wait_status;
+  if (status == 0 && report.idle_filter[0] != '\0') {
+    return {.ending = {.problem =
+                           absl::StrCat("it left '", report.idle_filter.data(), "' idle for ",
+                                        kLongestIdleFilter.count(),
+                                        " s at the end of a pipe. If that is a filter, add `wait "
+                                        "$!`; if it is to stay, start it with & or setsid")}};
+  }
   return {report.stopped != 0 ? Fate::Kind::kStopped : Fate::Kind::kEnded,
           {.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
            .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0}};

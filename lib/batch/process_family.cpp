@@ -1,11 +1,13 @@
 #include "batch/process_family.hpp"
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -29,8 +31,10 @@ struct ProcessStatus {
   pid_t parent;
   pid_t group;
   pid_t session;
+  std::string name;
   bool dead;
-  bool starting;  // Busy, and has run no program since its fork.
+  bool starting;        // Busy, and has run no program, nor for any time, since its fork.
+  std::uint64_t ticks;  // Of processor time, with that of the children that it has reaped.
   std::uint64_t birth;
   std::uint64_t ignored_signals;
   std::uint64_t argument_bytes;
@@ -39,6 +43,7 @@ struct ProcessStatus {
 // The fields are numbered as in proc(5).
 std::optional<ProcessStatus> read_process(pid_t pid) {
   const std::string line = read_start("/proc/" + std::to_string(pid) + "/stat");
+  const std::size_t name_start = line.find('(') + 1;
   const std::size_t name_end = line.rfind(") ");
   if (name_end == std::string::npos) return std::nullopt;
   const std::vector<absl::string_view> fields = absl::StrSplit(&line[name_end + 2], ' ');
@@ -46,17 +51,19 @@ std::optional<ProcessStatus> read_process(pid_t pid) {
     std::uint64_t value = 0;
     return number - 3 < fields.size() && absl::SimpleAtoi(fields[number - 3], &value) ? value : 0;
   };
-  return ProcessStatus{
-      .pid = pid,
-      .parent = static_cast<pid_t>(field(4)),
-      .group = static_cast<pid_t>(field(5)),
-      .session = static_cast<pid_t>(field(6)),
-      // A process whose first thread has exited also shows as a zombie.
-      .dead = fields[0] == "Z" && field(20) <= 1,
-      .starting = (fields[0] == "R" || fields[0] == "D") && (field(9) & kForkedOnly) != 0,
-      .birth = field(22),
-      .ignored_signals = field(33),
-      .argument_bytes = field(49) - field(48)};
+  return ProcessStatus{.pid = pid,
+                       .parent = static_cast<pid_t>(field(4)),
+                       .group = static_cast<pid_t>(field(5)),
+                       .session = static_cast<pid_t>(field(6)),
+                       .name = line.substr(name_start, name_end - name_start),
+                       // A process whose first thread has exited also shows as a zombie.
+                       .dead = fields[0] == "Z" && field(20) <= 1,
+                       .starting = (fields[0] == "R" || fields[0] == "D") &&
+                                   (field(9) & kForkedOnly) != 0 && field(14) + field(15) <= 1,
+                       .ticks = field(14) + field(15) + field(16) + field(17),
+                       .birth = field(22),
+                       .ignored_signals = field(33),
+                       .argument_bytes = field(49) - field(48)};
 }
 
 std::vector<ProcessStatus> all_processes() {
@@ -124,32 +131,39 @@ bool is_in_background(const ProcessStatus& process, const std::vector<ProcessSta
   return process.session != ::getsid(0);
 }
 
-bool drains_a_pipe(const ProcessStatus& process, ino_t own_input) {
-  const std::string descriptors = "/proc/" + std::to_string(process.pid) + "/fd/";
-  const auto target = [](const std::string& link) {
-    std::error_code gone;
-    return std::filesystem::read_symlink(link, gone).native();
-  };
-  const auto is_shared = [&](const std::string& file) {
-    return file == target("/proc/self/fd/1") || file == target("/proc/self/fd/2");
-  };
-  if (!is_shared(target(descriptors + '1')) && !is_shared(target(descriptors + '2'))) return false;
+// The inode of the pipe that a process has as `fd`, if nothing holds its other end.
+std::optional<ino_t> abandoned_pipe(pid_t pid, int fd) {
+  const std::string link = absl::StrCat("/proc/", pid, "/fd/", fd);
+  std::error_code gone;
+  if (!std::filesystem::read_symlink(link, gone).native().starts_with("pipe:")) return std::nullopt;
+  const Descriptor end(
+      ::open(link.c_str(), (fd == 0 ? O_RDONLY : O_WRONLY) | O_NONBLOCK | O_CLOEXEC));
+  pollfd hang_up{end.get(), 0, 0};
+  struct stat status{};
+  if (::poll(&hang_up, 1, 0) <= 0 || ::fstat(end.get(), &status) != 0) return std::nullopt;
+  return status.st_ino;
+}
+
+// A server that a program has started on pipes of its own has lost its stderr's reader as well.
+bool is_filter(const ProcessStatus& process, ino_t own_input) {
   if (process.starting) return true;  // It may not have been connected to its input yet.
-  const std::string source = target(descriptors + '0');
-  if (!source.starts_with("pipe:") || source == "pipe:[" + std::to_string(own_input) + ']')
-    return false;
-  const Descriptor input(::open((descriptors + '0').c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  pollfd hang_up{input.get(), 0, 0};
-  return ::poll(&hang_up, 1, 0) > 0;
+  return abandoned_pipe(process.pid, 0).value_or(own_input) != own_input &&
+         !abandoned_pipe(process.pid, 2);
 }
 
 }  // namespace
 
-bool has_draining_filter(ino_t own_input) {
+std::optional<Filter> find_filter(ino_t own_input) {
   const std::vector<ProcessStatus> family = family_of(::getpid());
-  return std::ranges::any_of(family, [&](const ProcessStatus& process) {
-    return !process.dead && !is_in_background(process, family) && drains_a_pipe(process, own_input);
-  });
+  std::optional<Filter> filter;
+  std::uint64_t ticks = 0;
+  for (const ProcessStatus& process : family) {
+    if (is_in_background(process, family)) continue;
+    ticks += process.ticks;
+    if (!filter && !process.dead && is_filter(process, own_input)) filter = {.name = process.name};
+  }
+  if (filter) filter->work = std::chrono::milliseconds(ticks * 1000) / ::sysconf(_SC_CLK_TCK);
+  return filter;
 }
 
 std::size_t signal_family(pid_t root, int signal, pid_t spared) {

@@ -2,7 +2,10 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <string_view>
 
 namespace weft::batch {
@@ -14,10 +17,16 @@ namespace weft::batch {
 /// Returns how many it reached. Those that fork meanwhile can be missed.
 std::size_t signal_family(pid_t root, int signal, pid_t spared = 0);
 
-/// Whether a descendant is working through the last of its input: it reads a pipe that has no
-/// writer left, shares this process's stdout or stderr, and is not in the background. The pipe with
-/// the inode `own_input` fed the command itself, and does not count.
-[[nodiscard]] bool has_draining_filter(ino_t own_input);
+struct Filter {
+  std::string name{};
+  /// The processor time of all descendants that are not in the background.
+  std::chrono::milliseconds work{};
+};
+
+/// A descendant that is working through the last of its input: it reads a pipe that has no writer
+/// left, and is not in the background. The pipe with the inode `own_input` fed the command itself,
+/// and does not count.
+[[nodiscard]] std::optional<Filter> find_filter(ino_t own_input);
 
 /// Kills children of this thread, which must be the only one that reaps them. It may miss some, but
 /// takes microseconds, while `signal_family` has to read about every process on the machine.

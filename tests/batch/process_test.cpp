@@ -177,6 +177,31 @@ TEST_F(Processes, WhatASlowFilterPrintsIsPartOfItsJobsOutput) {
   EXPECT_EQ(take_err(), "c\n");
 }
 
+TEST_F(Processes, AFilterIsWaitedForWhereverItWrites) {
+  for (const char* const script : {"echo a 2>err > >(sleep 0.1; sort >out)",
+                                   "exec >log 2>&1; echo a > >(sleep 0.1; sort >out)",
+                                   "exec > >(tee out) 2>&1; echo a > >(sleep 0.1; sort)"}) {
+    write_file("out", "");
+    EXPECT_EQ(run_jobs({bash(script)}).exit_status(), 0);
+    EXPECT_EQ(read_file("out"), "a\n") << script;
+  }
+}
+
+TEST_F(Processes, AnIdleFilterFailsItsJobWhileABusyOneIsWaitedFor) {
+  options.slots = 2;
+  Job idle = bash("echo a > >(echo $BASHPID > pids; exec sleep 99)");
+  idle.stdout_path = "partial";
+  const Job busy = bash(R"(echo b > >(
+    until [ -s pids ] && ! kill -0 $(<pids) && ((SECONDS > 11)); do
+      for ((i = 0; i < 5000; i++)); do :; done; sleep 0.1
+    done 2>/dev/null; cat))");
+  const Summary summary = run_jobs({idle, busy});
+  ASSERT_EQ(summary.failures.size(), 1U);
+  EXPECT_TRUE(summary.failures[0].ending.problem.starts_with("it left 'sleep' idle for 10 s"));
+  EXPECT_FALSE(std::filesystem::exists("partial"));
+  EXPECT_EQ(take_out(), "b\n");
+}
+
 TEST_F(Processes, ATimeoutStopsAFilter) {
   Job job = bash("echo > >(echo $BASHPID > pids; exec sleep 99)");
   job.timeout = 500ms;
@@ -191,12 +216,13 @@ TEST_F(Processes, AFilterThatIsALoopOfTheShellIsWaitedFor) {
 
 TEST_F(Processes, NothingInTheBackgroundIsTakenForAFilter) {
   write_file("linger", await_file("go") + "echo >> lived");
-  std::vector<Job> jobs{bash("echo settings | sh linger &"),
-                        bash("(sh linger; :) <<< settings &"),
-                        bash("echo a | while read -r x; do sh linger; done &"),
-                        bash("echo settings | setsid -f sh linger"),
-                        {.arguments = {"perl", "-e", "fork or exec 'sh', 'linger'"}, .input = "a"}};
-  for (Job& job : jobs) job.timeout = 9s;  // A filter would be waited for beyond this.
+  std::vector<Job> jobs{
+      bash("echo settings | sh linger &"),
+      bash("(sh linger; :) <<< settings &"),
+      bash("echo a | while read -r x; do sh linger; done &"),
+      bash("echo settings | setsid -f sh linger"),
+      {.arguments = {"perl", "-MIPC::Open3", "-e", "open3(my $i, my $o, 0, 'sh linger')"}},
+      {.arguments = {"perl", "-e", "fork or exec 'sh', 'linger'"}, .input = "a"}};
   EXPECT_EQ(run_jobs(jobs).exit_status(), 0);
   write_file("go", "");
   eventually([&] { return read_file("lived").size() == jobs.size(); });
