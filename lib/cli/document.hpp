@@ -2,10 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "cli/line_source.hpp"
 
 // TOML and JSON as one kind of tree, so that job files are read by one set of rules.
 namespace weft::cli {
@@ -30,8 +33,10 @@ struct Node {
   std::vector<Node> children;
 };
 
-/// Throws: Refusal, with the line.
-[[nodiscard]] Node read_toml(const std::string& path);
+/// Reads `line`, which is the first of `lines` that is not blank, and all that follow.
+///
+/// Throws: Refusal or BadLine.
+[[nodiscard]] Node read_toml(LineSource& lines, std::optional<std::string_view> line);
 
 /// Replaces `root` with the object on one line of JSON, leaving out keys whose value is null.
 ///

@@ -17,8 +17,7 @@
 namespace weft::cli {
 namespace {
 
-JobFile load_toml(const std::string& path, const Policy& policy, bool tag) {
-  const Node root = read_toml(path);
+JobFile load_toml(const Node& root, const std::string& path, const Policy& policy, bool tag) {
   FileSettings settings = read_file_settings(root);
   const auto jobs = std::ranges::find(root.children, "job", &Node::key);
   if (jobs == root.children.end()) throw BadLine(1, "there is no job: add a [job.NAME] table");
@@ -34,9 +33,12 @@ JobFile load_toml(const std::string& path, const Policy& policy, bool tag) {
 }
 
 std::optional<std::string_view> next_filled(LineSource& lines) {
-  std::optional<std::string_view> line = lines.next();
-  while (line && line->find_first_not_of(" \t\r") == std::string_view::npos) line = lines.next();
-  return line;
+  while (std::optional<std::string_view> line = lines.next()) {
+    // Files that were joined together each bring their own.
+    if (line->starts_with(kByteOrderMark)) line->remove_prefix(kByteOrderMark.size());
+    if (line->find_first_not_of(" \t\r") != std::string_view::npos) return line;
+  }
+  return std::nullopt;
 }
 
 // Some lines of a file, and then the entries on them. It is used again, for its storage.
@@ -115,17 +117,20 @@ void load_chunks(LineSource& lines, std::optional<std::string_view> first, Graph
   run(load(), {.workers = std::min(available_processors(), kMostWorkers)});
 }
 
-JobFile load_json_lines(const std::string& path, const Policy& policy, bool tag) {
-  LineSource lines({.path = path}, std::nullopt, false);
-  std::optional<std::string_view> line = next_filled(lines);
+JobFile load_json_lines(LineSource& lines, std::optional<std::string_view> line,
+                        const std::string& path, const Policy& policy, bool tag) {
   if (!line) throw BadLine(1, R"(the file is empty. For no jobs, write {"version": 1})");
   const auto is_job_key = [](const Node& entry) {
     return entry.key == "id" || entry.key == "run" || entry.key == "job";
   };
+  const auto is_setting = [](const Node& entry) {
+    return entry.key == "version" || entry.key == "defaults" || entry.key == "resources";
+  };
   Node first;
   read_json(*line, lines.line(), first);
   FileSettings settings;
-  if (std::ranges::none_of(first.children, is_job_key)) {
+  if (std::ranges::any_of(first.children, is_setting) &&
+      std::ranges::none_of(first.children, is_job_key)) {
     settings = read_file_settings(first);
     line = next_filled(lines);
   }
@@ -140,8 +145,14 @@ JobFile load_json_lines(const std::string& path, const Policy& policy, bool tag)
 JobFile load_job_file(const std::string& path, const Policy& policy, bool tag) try {
   const std::string extension =
       absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
-  const bool json = extension == ".jsonl" || extension == ".ndjson" || extension == ".json";
-  return json ? load_json_lines(path, policy, tag) : load_toml(path, policy, tag);
+  LineSource lines({.path = path}, std::nullopt, false);
+  const std::optional<std::string_view> first = next_filled(lines);
+  // No TOML starts with a brace, and a generator's pipe has no extension.
+  if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json" ||
+      (first && first->at(first->find_first_not_of(" \t\r")) == '{')) {
+    return load_json_lines(lines, first, path, policy, tag);
+  }
+  return load_toml(read_toml(lines, first), path, policy, tag);
 } catch (const BadLine& bad) {
   throw Refusal(path, bad.line, bad.what());
 }

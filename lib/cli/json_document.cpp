@@ -134,7 +134,8 @@ class NodeBuilder {
 std::string cause_at(std::string_view text, std::size_t at, std::string otherwise) {
   if (at >= text.size()) return otherwise;
   const auto byte = static_cast<unsigned char>(text[at]);
-  if (at > 0 && text[at - 1] == '\\') return "a backslash must be doubled";
+  if (text.substr(0, at).ends_with('\\') || text.substr(0, at).ends_with("\\u"))
+    return "a backslash must be doubled";
   if (byte < ' ') return "a tab or other control character must be escaped";
   if (byte >= 0x80) return "this is not UTF-8, or stands outside plain double quotes";
   return otherwise;
@@ -143,9 +144,6 @@ std::string cause_at(std::string_view text, std::size_t at, std::string otherwis
 }  // namespace
 
 void read_json(std::string_view text, std::size_t line, Node& root) {
-  // Files that were joined together each bring their own.
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kMark)) text.remove_prefix(kMark.size());
   root.line = line;
   boost::json::parse_options options;
   options.max_depth = kDeepestNesting + 1;

@@ -20,13 +20,15 @@ std::optional<std::string_view> LineSource::next(const std::stop_token& stop) {
   std::optional<std::string_view> item = reader_->next(stop);
   if (!item) return item;
   if (is_text_ && line() == 1) {
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     if (item->starts_with(kByteOrderMark)) item->remove_prefix(kByteOrderMark.size());
     crlf_ = item->ends_with("\r\n");
   }
   if (item->ends_with(delimiter_)) item->remove_suffix(delimiter_.size());
   if (crlf_ && item->ends_with('\r')) item->remove_suffix(1);
   if (item->find('\0') != std::string_view::npos) {
+    const bool utf16 =
+        line() == 1 && (item->starts_with("\xFF\xFE") || item->starts_with("\xFE\xFF"));
+    if (utf16) throw refusal("this is UTF-16 text: save it as UTF-8");
     throw refusal(
         "a NUL byte cannot be passed to a command. Save UTF-16 text as UTF-8; read the output of "
         "find -print0 with -0");

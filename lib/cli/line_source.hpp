@@ -12,6 +12,8 @@
 
 namespace weft::cli {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 /// One `:::` list, or one file.
 struct SourceSpec {
   /// "-" is standard input. Without a path, the source is `values`.

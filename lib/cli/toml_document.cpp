@@ -8,7 +8,6 @@
 
 #include "cli/document.hpp"
 #include "cli/limits.hpp"
-#include "cli/line_source.hpp"
 
 namespace weft::cli {
 namespace {
@@ -58,12 +57,11 @@ Node convert(const toml::node& source) {
 
 }  // namespace
 
-Node read_toml(const std::string& path) {
+Node read_toml(LineSource& lines, std::optional<std::string_view> line) {
   // toml++ recurses once for each part of a dotted key, with no limit of its own.
   constexpr std::ptrdiff_t kMostKeyParts = 1000;
-  LineSource lines({.path = path}, std::nullopt, false);
-  std::string text;
-  while (const std::optional<std::string_view> line = lines.next()) {
+  std::string text(line ? lines.line() - 1 : 0, '\n');
+  for (; line; line = lines.next()) {
     text.append(*line) += '\n';
     if (text.size() > kLargestToml) {
       throw lines.refusal("the file is over the limit of " + std::to_string(kLargestToml / kMiB) +
@@ -76,7 +74,7 @@ Node read_toml(const std::string& path) {
   try {
     return convert(toml::parse(text));
   } catch (const toml::parse_error& error) {
-    throw Refusal(path, error.source().begin.line, error.description());
+    throw BadLine(error.source().begin.line, std::string(error.description()));
   }
 }
 

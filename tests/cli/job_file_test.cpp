@@ -139,8 +139,18 @@ INSTANTIATE_TEST_SUITE_P(
          ":1: bad JSON at column 8: this is not UTF-8"},
         {"f.jsonl", "{\"id\":\"\t\"}", ":1: bad JSON at column 8: a tab"},
         {"f.jsonl", R"({"id":"C:\data"})", ":1: bad JSON at column 11: a backslash"},
+        {"f.jsonl", R"({"id":"C:\users"})", ":1: bad JSON at column .*: a backslash"},
+        {"f.jsonl", R"({"name":"a","cmd":"x"})", ":1: unknown key 'name'.* run"},
+        {"f.toml", "\n\n[job.a]\nrun =", ":4: "},
         {"f.jsonl", "[", ":1: each line must be one JSON object"},
     }));
+
+TEST_F(JobFiles, JoinedJsonLinesAreReadFromAPipe) {
+  EXPECT_EQ(sandbox_.out(R"(
+    mark() { printf '\xEF\xBB\xBF%s\r\n' "$1"; }
+    weft -k -f <(mark '{"id":"a","run":"echo a"}'; mark; mark '{"id":"b","run":"echo b"}'))"),
+            "a\nb\n");
+}
 
 TEST_F(JobFiles, ALargeFileKeepsEveryJobAndBlamesTheRightRow) {
   const std::string toml =
