@@ -101,9 +101,7 @@ TEST(Help, AndTheManPageNameEveryFlag) {
   const std::string man = contents_of(WEFT_SOURCE_DIR "/lib/cli/weft.1");
   for (const Flag& flag : all_flags()) {
     const std::vector<std::string> names = absl::StrSplit(std::string(flag.names), ',');
-    EXPECT_TRUE(std::ranges::any_of(names, [&](const std::string& name) {
-      return man.find("Fl " + name.substr(1)) != std::string::npos;
-    })) << flag.names;
+    for (const std::string& name : names) EXPECT_THAT(man, HasSubstr("Fl " + name.substr(1)));
     if (names.front() != "--will-cite") {
       EXPECT_THAT(std::string(help_text()), HasSubstr(names.front()));
     }
