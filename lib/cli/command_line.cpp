@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/flag_reader.hpp"
+#include "cli/record_reader.hpp"
 #include "cli/refusal.hpp"
 
 namespace weft::cli {
@@ -62,8 +63,7 @@ void read_sources(std::span<const std::string> words, std::vector<SourceSpec>& s
 std::string journal_path(const Settings& settings) {
   const std::string beside = settings.job_file.value_or(settings.run.joblog);
   std::error_code ignored;
-  if (beside.empty() || beside == "-" || beside.starts_with("/dev/std") ||
-      beside.starts_with("/dev/fd/") || std::filesystem::is_other(beside, ignored)) {
+  if (beside.empty() || names_descriptor(beside) || std::filesystem::is_other(beside, ignored)) {
     return {};
   }
   const batch::Shard shard = settings.run.shard;

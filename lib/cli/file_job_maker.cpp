@@ -5,13 +5,15 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/record_reader.hpp"
+
 namespace weft::cli {
 
 FileJobMaker::FileJobMaker(const std::string& path, const FileSettings& settings,
                            const Policy& policy, bool tag)
     : tag_(tag) {
   blank_.origin = path + ':';
-  blank_.directory = std::filesystem::path(path).parent_path();
+  if (!names_descriptor(path)) blank_.directory = std::filesystem::path(path).parent_path();
   settings.defaults.policy.apply_to(blank_);
   policy.apply_to(blank_);
   blank_.uses = settings.defaults.uses.value_or(batch::Demand{});

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/limits.hpp"
+#include "cli/record_reader.hpp"
 #include "cli/refusal.hpp"
 #include "cli/slurm.hpp"
 #include "cli/units.hpp"
@@ -115,7 +116,7 @@ void set_joblog(Settings& s, Value value) {
   s.run.joblog = not_empty(value.substr(s.run.append_joblog ? 1 : 0));
   if (s.run.joblog == "-") s.run.joblog = "/dev/stdout";
   // Whoever opened the descriptor chose whether to keep what it held.
-  if (s.run.joblog.starts_with("/dev/fd/")) s.run.append_joblog = true;
+  if (names_descriptor(s.run.joblog)) s.run.append_joblog = true;
   if (std::error_code absent; std::filesystem::is_directory(s.run.joblog, absent)) {
     throw Refusal("'" + s.run.joblog + "' is a folder: name a file");
   }

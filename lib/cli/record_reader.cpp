@@ -25,6 +25,11 @@ Refusal unreadable(const std::string& name) {
 
 }  // namespace
 
+bool names_descriptor(std::string_view path) {
+  return path == "-" || path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/self/fd/");
+}
+
 RecordReader::RecordReader(const std::string& path, std::string delimiter,
                            std::size_t longest_record, bool repeatable)
     : name_(path == "-" ? "stdin" : path),

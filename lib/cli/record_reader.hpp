@@ -11,6 +11,9 @@
 
 namespace weft::cli {
 
+/// Whether the path stands for a file that is already open, as `-` and the shell's `<(...)` do.
+[[nodiscard]] bool names_descriptor(std::string_view path);
+
 /// Thrown by a read that was told to stop while it waited for input.
 struct ReadStopped : std::exception {};
 

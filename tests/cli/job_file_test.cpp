@@ -152,6 +152,13 @@ TEST_F(JobFiles, JoinedJsonLinesAreReadFromAPipe) {
             "a\nb\n");
 }
 
+TEST_F(JobFiles, TheJobsOfAPipeRunInTheCurrentFolder) {
+  EXPECT_EQ(sandbox_.out(R"(
+    echo here > f; job='{"id":"a","run":"cat f"}'
+    weft -f <(echo "$job"); weft -f - <<<"$job"; weft -f /dev/stdin <<<"$job")"),
+            "here\nhere\nhere\n");
+}
+
 TEST_F(JobFiles, ALargeFileKeepsEveryJobAndBlamesTheRightRow) {
   const std::string toml =
       "job.a = {run = 'x {}', each.lines = 'n'}\njob.b = {run = 'y {}', each = 'a'}";
