@@ -1,6 +1,6 @@
 #include "batch/keeper_link.hpp"
 
-#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
 #include <fcntl.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
@@ -33,11 +33,11 @@ Fate fate_of(const Report& report) {
   }
   const int status = report.wait_status;
   if (status == 0 && report.idle_filter[0] != '\0') {
-    return {.ending = {.problem =
-                           absl::StrCat("it left '", report.idle_filter.data(), "' idle for ",
-                                        kLongestIdleFilter.count(),
-                                        " s at the end of a pipe. If that is a filter, add `wait "
-                                        "$!`; if it is to stay, start it with & or setsid")}};
+    std::string problem = absl::StrFormat(
+        "it left '%s' idle for %d s at the end of a pipe. Feed a filter with | instead of >(...), "
+        "or start a server with setsid",
+        report.idle_filter.data(), kLongestIdleFilter.count());
+    return {.ending = {.problem = std::move(problem)}};
   }
   return {report.stopped != 0 ? Fate::Kind::kStopped : Fate::Kind::kEnded,
           {.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
