@@ -9,6 +9,7 @@ namespace weft::detail {
 namespace {
 
 using namespace std::chrono_literals;
+using enum ReadyQueue::IfOvertaken;
 
 constexpr auto kLookInterval = 1500ns;
 
@@ -74,9 +75,10 @@ Job* Thief::rob(Worker& victim, const Sighting& before, const Sighting& now) noe
     const auto elapsed = now.time - before.time;
     const bool recovering = now.time < restrained_until_ && now.time - now.head_moved < kStandstill;
     const bool slow = elapsed > steps * kTinyStep && !recovering;
-    if (slow || elapsed > kLongWait) return counted(take_ready(victim));
+    // A victim that overtakes the thief was not so slow after all.
+    if (slow || elapsed > kLongWait) return counted(take_ready(victim, kGiveUp));
   }
-  if (only_take_turns(before, now)) return counted(take_ready(victim));
+  if (only_take_turns(before, now)) return counted(take_ready(victim, kTakeTheRest));
   if (still_waits(before.forks, now.forks)) return counted(victim.forks.steal());
   if (still_waits(before.parts, now.parts)) return counted(victim.parts.steal());
   return nullptr;
@@ -93,9 +95,9 @@ bool Thief::only_take_turns(const Sighting& before, const Sighting& now) noexcep
          kRoundsOfYields * others <= yields;
 }
 
-Job* Thief::take_ready(Worker& victim) noexcept {
+Job* Thief::take_ready(Worker& victim, ReadyQueue::IfOvertaken overtaken) noexcept {
   std::array<Job*, kLargestHaul> room;
-  const std::span<Job*> loot = victim.ready.steal_half(room);
+  const std::span<Job*> loot = victim.ready.steal_half(room, overtaken);
   if (loot.empty()) return nullptr;
   haul_from_ = self_.ready.head();
   for (Job* const job : loot.subspan(1)) self_.offer(self_.ready, *job);

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 #include <vector>
-#include <weft/detail/sched/ring.hpp>
+#include <weft/detail/sched/ready_queue.hpp>
 #include <weft/time.hpp>
 
 namespace weft::detail {
@@ -54,7 +54,7 @@ class Thief {
 
   [[nodiscard]] Job* rob(Worker& victim, const Sighting& before, const Sighting& now) noexcept;
   [[nodiscard]] static bool only_take_turns(const Sighting& before, const Sighting& now) noexcept;
-  [[nodiscard]] Job* take_ready(Worker& victim) noexcept;
+  [[nodiscard]] Job* take_ready(Worker& victim, ReadyQueue::IfOvertaken overtaken) noexcept;
   [[nodiscard]] Job* counted(Job* loot) noexcept;
 
   Worker& self_;

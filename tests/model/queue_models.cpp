@@ -75,7 +75,8 @@ class Stealing final : public Model {
       if (detail::Job* const job = queue_.steal()) take(job, &attempt);
     } else {
       std::array<detail::Job*, 2> loot{};
-      for (detail::Job* const job : queue_.steal_half(loot)) take(job, &attempt);
+      const auto overtaken = static_cast<ReadyQueue::IfOvertaken>(choose(2) == 0);
+      for (detail::Job* const job : queue_.steal_half(loot, overtaken)) take(job, &attempt);
     }
   }
 

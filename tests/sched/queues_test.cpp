@@ -57,11 +57,15 @@ TEST(ForkDeque, GivesEachJobToOneThreadWhileItWrapsAndGrows) {
   }
 }
 
+using enum detail::ReadyQueue::IfOvertaken;
+
 TEST(ReadyQueue, GivesEachJobToOneThreadWhileItWrapsAndGrows) {
   for (const auto& [capacity, most] : kShapes) {
     expect_each_job_runs_once<detail::ReadyQueue>(capacity, most, [](detail::ReadyQueue& queue) {
       std::array<detail::Job*, 8> room{};
-      for (detail::Job* const job : queue.steal_half(room)) job->run();
+      for (const auto overtaken : {kGiveUp, kTakeTheRest}) {
+        for (detail::Job* const job : queue.steal_half(room, overtaken)) job->run();
+      }
     });
   }
 }
@@ -83,7 +87,7 @@ TEST(ReadyQueue, GivesAThiefTheOlderHalf) {
   std::array<CountedJob, 9> jobs;
   for (CountedJob& job : jobs) queue.push(job);
   std::array<detail::Job*, 9> room{};
-  ASSERT_EQ(queue.steal_half(room).size(), 5U);
+  ASSERT_EQ(queue.steal_half(room, kGiveUp).size(), 5U);
   for (std::size_t i = 0; i < jobs.size(); ++i) EXPECT_EQ(i < 5 ? room[i] : queue.pop(), &jobs[i]);
   EXPECT_EQ(queue.pop(), nullptr);
 }

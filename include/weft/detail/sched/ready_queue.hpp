@@ -23,17 +23,23 @@ class ReadyQueue : public Ring {
     return nullptr;
   }
 
-  /// Moves the older half of the jobs into `loot`, as far as they fit, and gives the part that it
-  /// filled: nothing if the queue is empty or another thread was faster.
-  [[nodiscard]] std::span<Job*> steal_half(std::span<Job*> loot) noexcept {
+  /// What a thief does if the head moves while it copies, as it nearly always does under an owner
+  /// with short jobs.
+  enum class IfOvertaken : bool { kGiveUp, kTakeTheRest };
+
+  /// Moves the older half of the jobs into `loot`, as far as they fit, and gives those that it won.
+  [[nodiscard]] std::span<Job*> steal_half(std::span<Job*> loot, IfOvertaken overtaken) noexcept {
     Position head = head_.load(kRelaxed);
     const std::int64_t size = distance(head, tail_.load(kAcquire));
     if (size <= 0) return {};
     loot = loot.first(std::min(loot.size(), static_cast<std::size_t>(size + 1) / 2));
     for (std::size_t i = 0; i < loot.size(); ++i) loot[i] = thief_reads(head + i);
+    const Position end = head + loot.size();
     // Release: pairs with the acquire in make_room().
-    if (!head_.compare_exchange_strong(head, head + loot.size(), kRelease, kRelaxed)) return {};
-    return loot;
+    while (!head_.compare_exchange_strong(head, end, kRelease, kRelaxed)) {
+      if (overtaken == IfOvertaken::kGiveUp || distance(head, end) <= 0) return {};
+    }
+    return loot.last(end - head);
   }
 };
 
