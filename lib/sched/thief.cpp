@@ -2,6 +2,7 @@
 
 #include <array>
 #include <mutex>
+#include <utility>
 
 #include "sched/worker.hpp"
 
@@ -24,7 +25,7 @@ constexpr auto kLongWait = 200us;
 constexpr auto kBriefHaul = 20us;
 constexpr auto kSlowedStep = 350ns;
 constexpr auto kRestraint = 100us;
-/// A victim that has taken no job for this long is not recovering, but busy with one.
+/// A victim whose ready queue has stood still for this long is not recovering, but busy with a job.
 constexpr auto kStandstill = 8us;
 
 constexpr std::int64_t kRoundsOfYields = 16;
@@ -38,7 +39,8 @@ Job* Thief::look(Team team) noexcept {
   if (const auto haul = std::exchange(haul_from_, std::nullopt)) {
     const auto lasted = last_look_ - earlier_look;
     const std::int64_t jobs = distance(*haul, self_.ready.head()) + 1;
-    if (lasted < kBriefHaul && lasted < jobs * kSlowedStep) {
+    const bool left_a_backlog = std::cmp_greater_equal(jobs, kLargestHaul);
+    if (lasted < kBriefHaul && lasted < jobs * kSlowedStep && !left_a_backlog) {
       restrained_until_ = last_look_ + kRestraint;
     }
   }
@@ -55,7 +57,7 @@ Job* Thief::look(Team team) noexcept {
         .yields = victim.yields.load(kRelaxed),
     };
     const Sighting before = sightings_[index];
-    now.head_moved = now.ready.head != before.ready.head ? now.time : before.head_moved;
+    now.ready_moved = now.ready != before.ready ? now.time : before.ready_moved;
     sightings_[index] = now;
     saw_activity_ |=
         before.ready != now.ready || before.forks != now.forks || before.parts != now.parts;
@@ -68,18 +70,18 @@ Job* Thief::rob(Worker& victim, const Sighting& before, const Sighting& now) noe
   const auto still_waits = [](Ends then, Ends later) {
     return distance(later.head, then.tail) > 0 && distance(later.head, later.tail) > 0;
   };
+  const bool recovering = now.time < restrained_until_ && now.time - now.ready_moved < kStandstill;
   if (still_waits(before.ready, now.ready)) {
     const std::int64_t steps = distance(before.ready.head, now.ready.head) +
                                distance(before.ready.tail, now.ready.tail) +
                                distance(before.chatter, now.chatter);
     const auto elapsed = now.time - before.time;
-    const bool recovering = now.time < restrained_until_ && now.time - now.head_moved < kStandstill;
     const bool slow = elapsed > steps * kTinyStep && !recovering;
     // A victim that overtakes the thief was not so slow after all.
-    if (slow || elapsed > kLongWait) return counted(take_ready(victim, kGiveUp));
+    if (slow || elapsed > kLongWait) return take_ready(victim, kGiveUp);
   }
-  if (only_take_turns(before, now)) return counted(take_ready(victim, kTakeTheRest));
-  if (still_waits(before.forks, now.forks)) return counted(victim.forks.steal());
+  if (only_take_turns(before, now)) return take_ready(victim, kTakeTheRest);
+  if (still_waits(before.forks, now.forks) && !recovering) return hauled(victim.forks.steal());
   if (still_waits(before.parts, now.parts)) return counted(victim.parts.steal());
   return nullptr;
 }
@@ -98,10 +100,10 @@ bool Thief::only_take_turns(const Sighting& before, const Sighting& now) noexcep
 Job* Thief::take_ready(Worker& victim, ReadyQueue::IfOvertaken overtaken) noexcept {
   std::array<Job*, kLargestHaul> room;
   const std::span<Job*> loot = victim.ready.steal_half(room, overtaken);
-  if (loot.empty()) return nullptr;
-  haul_from_ = self_.ready.head();
+  if (loot.empty()) return counted(nullptr);
+  Job* const first = hauled(loot.front());
   for (Job* const job : loot.subspan(1)) self_.offer(self_.ready, *job);
-  return loot.front();
+  return first;
 }
 
 Job* Thief::look_for_part(Team team) noexcept {
@@ -112,6 +114,11 @@ Job* Thief::look_for_part(Team team) noexcept {
     if (victim.region_of_parts == thread_state.region) return counted(victim.parts.steal());
   }
   return nullptr;
+}
+
+Job* Thief::hauled(Job* loot) noexcept {
+  if (loot != nullptr) haul_from_ = self_.ready.head();
+  return counted(loot);
 }
 
 Job* Thief::counted(Job* loot) noexcept {

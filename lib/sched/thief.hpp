@@ -49,18 +49,19 @@ class Thief {
     Ends parts;
     std::uint64_t chatter = 0;
     std::uint64_t yields = 0;
-    TimePoint head_moved = {};  // When the head of `ready` was last found in a new place.
+    TimePoint ready_moved = {};  // When an end of `ready` was last found in a new place.
   };
 
   [[nodiscard]] Job* rob(Worker& victim, const Sighting& before, const Sighting& now) noexcept;
   [[nodiscard]] static bool only_take_turns(const Sighting& before, const Sighting& now) noexcept;
   [[nodiscard]] Job* take_ready(Worker& victim, ReadyQueue::IfOvertaken overtaken) noexcept;
+  [[nodiscard]] Job* hauled(Job* loot) noexcept;
   [[nodiscard]] Job* counted(Job* loot) noexcept;
 
   Worker& self_;
   std::vector<Sighting> sightings_;
   TimePoint last_look_;
-  /// If the last look took ready jobs: where this worker's own queue stood.
+  /// If the last look took ready jobs or a fork: where this worker's own queue stood.
   std::optional<Position> haul_from_;
   TimePoint restrained_until_;
   bool saw_activity_ = false;
