@@ -18,6 +18,13 @@ class Grain : public Pinned {
 
   [[nodiscard]] std::uint64_t get() const noexcept { return grain_.load(kRelaxed); }
 
+  /// A worker that has nothing else on offer cuts finer, so that the last pieces end together.
+  [[nodiscard]] bool wants_halving(std::uint64_t items) const noexcept {
+    const std::uint64_t grain = get();
+    return items > grain || (items > 1 && 8 * items > grain && grain < largest_ &&
+                             thread_state.worker->parts.empty());
+  }
+
   /// A piece far below the grain says little about it, and the largest grain needs no defence.
   [[nodiscard]] bool wants_timing(std::uint64_t items) const noexcept {
     const std::uint64_t grain = get();
@@ -42,7 +49,7 @@ template <class T, class Piece, class Combine>
 T reduce_halves(std::uint64_t first, std::uint64_t last, Grain& grain, Piece& piece,
                 Combine& combine) {
   if (grain.skips(first)) return piece(first, first);
-  if (last - first > grain.get()) {
+  if (grain.wants_halving(last - first)) {
     // A power of two near the half, so that pieces are whole vectors and whole cache lines.
     const std::uint64_t middle = first + std::bit_floor((last - first) / 3 * 2 | 1);
     auto [left, right] =
