@@ -181,13 +181,13 @@ sed 's|.*|{"id": "make/&", "run": "true &", "stdout": "made/&"}\
 }
 
 void measure_output() {
-  absl::PrintF("1 GB of output from one job (median of 3)\n");
+  absl::PrintF("1 GB of output from one job (median of 9)\n");
   shell("yes 'a line of output' | head -c 1000000000 > big");
   for (const std::string sink : {"> copy", "| cat > /dev/null"}) {
     std::vector<Contender> runners{{"cat", "cat big " + sink},
                                    {"weft", "weft cat ::: big " + sink},
                                    {"weft --joblog", "weft --joblog log cat ::: big " + sink}};
-    race(runners, 3);
+    race(runners, 9);  // A virtual machine can take twice as long over pages that it gave back.
     const double floor = runners[0].median().seconds;
     absl::PrintF("  %-28s %6.2f s\n", runners[0].command, floor);
     for (std::size_t i = 1; i < runners.size(); ++i) {
