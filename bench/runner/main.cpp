@@ -14,7 +14,9 @@
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <random>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -76,7 +78,8 @@ Cost shell(const std::string& command) {
   return cost;
 }
 
-// They take turns, so that a change in the machine's speed reaches them all.
+// They take turns in shuffled order, so that a change in the machine's speed reaches them all, even
+// one that recurs as often as the rounds do.
 void race(std::vector<Contender>& contenders, int rounds) {
   std::erase_if(contenders, [](const Contender& contender) {
     const std::string program = contender.command.substr(0, contender.command.find(' '));
@@ -85,8 +88,11 @@ void race(std::vector<Contender>& contenders, int rounds) {
     if (missing) absl::PrintF("  %-28s not installed\n", contender.name);
     return missing;
   });
+  std::vector<std::reference_wrapper<Contender>> order(contenders.begin(), contenders.end());
+  std::mt19937 random{std::random_device{}()};
   for (int round = 0; round < rounds; ++round) {
-    for (Contender& contender : contenders) {
+    std::shuffle(order.begin(), order.end(), random);
+    for (Contender& contender : order) {
       if (round >= kRoundsOfTheSlow && contender.median().seconds > kSlowSeconds) continue;
       shell("rm -f log log.* .ninja_log copy");
       contender.costs.push_back(shell(contender.command));
