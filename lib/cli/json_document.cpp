@@ -15,7 +15,7 @@ namespace {
 class NodeBuilder {
  public:
   using Piece = boost::json::string_view;
-  using Fault = boost::json::error_code;
+  using Fault = boost::system::error_code;
 
   // NOLINTBEGIN(readability-identifier-naming): the parser asks for these.
   static constexpr std::size_t max_object_size = std::numeric_limits<std::size_t>::max();
@@ -148,7 +148,7 @@ void read_json(std::string_view text, std::size_t line, Node& root) {
   boost::json::parse_options options;
   options.max_depth = kDeepestNesting + 1;
   boost::json::basic_parser<NodeBuilder> parser(options, root);
-  boost::json::error_code fault;
+  boost::system::error_code fault;
   const std::size_t read = parser.write_some(false, text.data(), text.size(), fault);
   if (!fault && read == text.size()) return;
 
