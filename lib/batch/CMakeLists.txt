@@ -2,12 +2,12 @@ find_package(nlohmann_json REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(weft_batch STATIC
-  allocator.cpp console.cpp disk_queue.cpp engine.cpp engine_job.cpp files.cpp graph.cpp
-  graph_plan.cpp halt.cpp history.cpp identity.cpp interrupts.cpp job_log.cpp job_output.cpp
-  job_store.cpp journal_format.cpp journal_reader.cpp keeper.cpp keeper_link.cpp local_place.cpp
-  logbook.cpp machine.cpp occurrences.cpp outlet.cpp output_files.cpp process_family.cpp
-  ready_queue.cpp record.cpp refusal.cpp run.cpp running_attempt.cpp source.cpp spawn.cpp spool.cpp
-  staged_file.cpp stream_plan.cpp throttle.cpp topology.cpp
+  allocator.cpp console.cpp disk_queue.cpp engine.cpp engine_job.cpp files.cpp filter_watch.cpp
+  graph.cpp graph_plan.cpp halt.cpp history.cpp identity.cpp interrupts.cpp job_log.cpp
+  job_output.cpp job_store.cpp journal_format.cpp journal_reader.cpp keeper.cpp keeper_link.cpp
+  local_place.cpp logbook.cpp machine.cpp occurrences.cpp outlet.cpp output_files.cpp
+  process_family.cpp ready_queue.cpp record.cpp refusal.cpp run.cpp running_attempt.cpp source.cpp
+  spawn.cpp spool.cpp staged_file.cpp stream_plan.cpp throttle.cpp topology.cpp
   slurm/allocation.cpp slurm/commands.cpp slurm/granted.cpp slurm/link.cpp slurm/remote_place.cpp
   slurm/worker.cpp)
 add_library(weft::batch ALIAS weft_batch)

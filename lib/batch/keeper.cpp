@@ -18,6 +18,7 @@
 #include <optional>
 
 #include "batch/files.hpp"
+#include "batch/filter_watch.hpp"
 #include "batch/process_family.hpp"
 #include "batch/spawn.hpp"
 #include "batch/wire.hpp"
@@ -33,9 +34,6 @@ constexpr int kLeaseFd = 6;
 
 // Long enough for processes that are already ending.
 constexpr std::chrono::milliseconds kSettleTime{20};
-
-// A server that was handed its settings on stdin looks like a filter, but does next to no work.
-constexpr std::chrono::milliseconds kLeastWork{100};
 
 constexpr std::chrono::microseconds kStayAwake{150};
 
@@ -144,9 +142,9 @@ class Keeper {
     }
     Report report;
     const bool ended =
-        await_leader(std::move(feed), command.input) && await_filters(input.st_ino, report);
+        await_leader(std::move(feed), command.input) && await_filters(command, input.st_ino);
     report.stopped = static_cast<int>(!ended);
-    if (!ended || wait_status_ != 0 || report.idle_filter[0] != '\0') stop_family();
+    if (!ended || wait_status_ != 0) stop_family();
     report.leftovers = static_cast<int>(!family_gone());
     report.wait_status = wait_status_;
     return report;
@@ -178,27 +176,15 @@ class Keeper {
     return true;
   }
 
-  // A shell does not wait for the `sort` in `cmd > >(sort)`, yet what that writes is the command's
-  // work. Returns false if a stop is ordered first.
-  bool await_filters(ino_t own_input, Report& report) {
-    Clock::time_point last_busy = Clock::now();
-    std::chrono::milliseconds work{};
-    for (Duration pause = kSettleTime; !await_family(pause);
+  // Returns false if a stop is ordered first.
+  bool await_filters(const Command& command, ino_t own_input) {
+    if (await_family(kSettleTime)) return true;
+    FilterWatch filters(command, own_input);
+    for (Duration pause = kSettleTime; filters.should_wait() && !await_family(pause);
          pause = std::min<Duration>(pause * 5 / 4, 10 * kSettleTime)) {
-      std::optional<Filter> filter = find_filter(own_input);
-      // During the scan, one filter may have ended and left the next with its input.
-      if (!filter) filter = find_filter(own_input);
-      if (!filter) break;
       if (pollfd link{kLinkFd, POLLIN, 0}; ::poll(&link, 1, 0) > 0) {
         receive();
         return false;
-      }
-      if (std::chrono::abs(filter->work - work) >= kLeastWork) {
-        work = filter->work;
-        last_busy = Clock::now();
-      } else if (Clock::now() - last_busy >= kLongestIdleFilter) {
-        filter->name.copy(report.idle_filter.data(), report.idle_filter.size() - 1);
-        break;
       }
     }
     return true;

@@ -11,7 +11,6 @@
 
 #include <sys/resource.h>
 
-#include <array>
 #include <cstdint>
 #include <string>
 
@@ -32,14 +31,11 @@ struct Order {
   std::uint64_t size = 0;
 };
 
-inline constexpr std::chrono::seconds kLongestIdleFilter{10};
-
 struct Report {
   int wait_status = 0;
   int spawn_error = 0;  ///< An errno, if no process could be made.
   int stopped = 0;
-  int leftovers = 0;                   ///< If set, the next order is `kRelease` or `kDiscard`.
-  std::array<char, 16> idle_filter{};  ///< The name of a filter that was given up on, if any.
+  int leftovers = 0;  ///< If set, the next order is `kRelease` or `kDiscard`.
 };
 
 /// Visits the fields of a Command in their order on the wire.

@@ -1,6 +1,5 @@
 #include "batch/keeper_link.hpp"
 
-#include <absl/strings/str_format.h>
 #include <fcntl.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
@@ -32,13 +31,6 @@ Fate fate_of(const Report& report) {
     return {Fate::Kind::kBusy, {.problem = std::generic_category().message(report.spawn_error)}};
   }
   const int status = report.wait_status;
-  if (status == 0 && report.idle_filter[0] != '\0') {
-    std::string problem = absl::StrFormat(
-        "it left '%s' idle for %d s at the end of a pipe. Feed a filter with | instead of >(...), "
-        "or start a server with setsid",
-        report.idle_filter.data(), kLongestIdleFilter.count());
-    return {.ending = {.problem = std::move(problem)}};
-  }
   return {report.stopped != 0 ? Fate::Kind::kStopped : Fate::Kind::kEnded,
           {.exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
            .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0}};

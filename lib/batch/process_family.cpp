@@ -1,19 +1,14 @@
 #include "batch/process_family.hpp"
 
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 #include <dirent.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -25,20 +20,6 @@ namespace weft::batch {
 namespace {
 
 constexpr std::uint64_t kForkedOnly = 0x40;  // PF_FORKNOEXEC
-
-struct ProcessStatus {
-  pid_t pid;
-  pid_t parent;
-  pid_t group;
-  pid_t session;
-  std::string name;
-  bool dead;
-  bool starting;        // Busy, and has run no program, nor for any time, since its fork.
-  std::uint64_t ticks;  // Of processor time, with that of the children that it has reaped.
-  std::uint64_t birth;
-  std::uint64_t ignored_signals;
-  std::uint64_t argument_bytes;
-};
 
 // The fields are numbered as in proc(5).
 std::optional<ProcessStatus> read_process(pid_t pid) {
@@ -93,6 +74,8 @@ bool signal_same_process(const ProcessStatus& seen, int signal) {
   return true;
 }
 
+}  // namespace
+
 std::vector<ProcessStatus> family_of(pid_t root) {
   std::vector<ProcessStatus> others = all_processes();
   std::erase_if(others, [&](const ProcessStatus& process) { return process.pid == root; });
@@ -116,54 +99,6 @@ std::vector<ProcessStatus> family_of(pid_t root) {
                  [&](const ProcessStatus& child) { return child.birth >= elder.birth; });
   }
   return family;
-}
-
-// POSIX has a shell without job control ignore both signals in what it starts with `&`, though bash
-// restores them in that one's children. A daemon has a session of its own.
-bool is_in_background(const ProcessStatus& process, const std::vector<ProcessStatus>& family) {
-  constexpr std::uint64_t kKeyboard = 1U << (SIGINT - 1) | 1U << (SIGQUIT - 1);
-  const ProcessStatus* at = &process;
-  for (std::size_t steps = 0; at != nullptr && steps < family.size(); ++steps) {
-    if ((at->ignored_signals & kKeyboard) == kKeyboard) return true;
-    const auto parent = std::ranges::find(family, at->parent, &ProcessStatus::pid);
-    at = parent != family.end() ? &*parent : nullptr;
-  }
-  return process.session != ::getsid(0);
-}
-
-// The inode of the pipe that a process has as `fd`, if nothing holds its other end.
-std::optional<ino_t> abandoned_pipe(pid_t pid, int fd) {
-  const std::string link = absl::StrCat("/proc/", pid, "/fd/", fd);
-  std::error_code gone;
-  if (!std::filesystem::read_symlink(link, gone).native().starts_with("pipe:")) return std::nullopt;
-  const Descriptor end(
-      ::open(link.c_str(), (fd == 0 ? O_RDONLY : O_WRONLY) | O_NONBLOCK | O_CLOEXEC));
-  pollfd hang_up{end.get(), 0, 0};
-  struct stat status{};
-  if (::poll(&hang_up, 1, 0) <= 0 || ::fstat(end.get(), &status) != 0) return std::nullopt;
-  return status.st_ino;
-}
-
-// A server that a program has started on pipes of its own has lost its stderr's reader as well.
-bool is_filter(const ProcessStatus& process, ino_t own_input) {
-  if (process.starting) return true;  // It may not have been connected to its input yet.
-  return abandoned_pipe(process.pid, 0).value_or(own_input) != own_input &&
-         !abandoned_pipe(process.pid, 2);
-}
-
-}  // namespace
-
-std::optional<Filter> find_filter(ino_t own_input) {
-  const std::vector<ProcessStatus> family = family_of(::getpid());
-  std::optional<Filter> filter;
-  std::uint64_t ticks = 0;
-  for (const ProcessStatus& process : family) {
-    if (is_in_background(process, family)) continue;
-    ticks += process.ticks;
-    if (!filter && !process.dead && is_filter(process, own_input)) filter = {.name = process.name};
-  }
-  if (filter) filter->work = std::chrono::milliseconds(ticks * 1000) / ::sysconf(_SC_CLK_TCK);
-  return filter;
 }
 
 std::size_t signal_family(pid_t root, int signal, pid_t spared) {

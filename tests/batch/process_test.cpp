@@ -187,19 +187,18 @@ TEST_F(Processes, AFilterIsWaitedForWhereverItWrites) {
   }
 }
 
-TEST_F(Processes, AnIdleFilterFailsItsJobWhileABusyOneIsWaitedFor) {
-  options.slots = 2;
-  Job idle = bash("echo a > >(echo $BASHPID > pids; exec sleep 99)");
-  idle.stdout_path = "partial";
-  const Job busy = bash(R"(echo b > >(
-    until [ -s pids ] && ! kill -0 $(<pids) && ((SECONDS > 11)); do
-      for ((i = 0; i < 5000; i++)); do :; done; sleep 0.1
-    done 2>/dev/null; cat))");
-  const Summary summary = run_jobs({idle, busy});
-  ASSERT_EQ(summary.failures.size(), 1U);
-  EXPECT_TRUE(summary.failures[0].ending.problem.starts_with("it left 'sleep' idle for 10 s"));
-  EXPECT_FALSE(std::filesystem::exists("partial"));
-  EXPECT_EQ(take_out(), "b\n");
+TEST_F(Processes, OnlyAnIdleProcessOfAScriptIsGivenUpOn) {
+  options.slots = 3;
+  options.keep_order = true;
+  write_file("server", "echo settings > >(until [ -e go ]; do sleep 1; done; touch lived)");
+  write_file("busy", R"(echo b > >(
+    until ((SECONDS > 11)); do for ((i = 0; i < 5000; i++)); do :; done; sleep 0.1; done; cat))");
+  const Job idle = bash("true && echo a 2>&1 > >(sleep 11; cat)");
+  EXPECT_EQ(run_jobs({idle, bash(". busy"), bash(". server")}).exit_status(), 0);
+  EXPECT_EQ(take_out(), "a\nb\n");
+  EXPECT_TRUE(take_err().starts_with("weft: warning: 'bash' is left running"));
+  write_file("go", "");
+  eventually([] { return std::filesystem::exists("lived"); });
 }
 
 TEST_F(Processes, ATimeoutStopsAFilter) {
@@ -221,8 +220,11 @@ TEST_F(Processes, NothingInTheBackgroundIsTakenForAFilter) {
       bash("(sh linger; :) <<< settings &"),
       bash("echo a | while read -r x; do sh linger; done &"),
       bash("echo settings | setsid -f sh linger"),
+      bash("echo settings | timeout 99 sh linger >/dev/null 2>&1 &"),
+      bash("f() { sh linger; }; echo settings | f >log 2>&1 & echo > >(cat)"),
       {.arguments = {"perl", "-MIPC::Open3", "-e", "open3(my $i, my $o, 0, 'sh linger')"}},
       {.arguments = {"perl", "-e", "fork or exec 'sh', 'linger'"}, .input = "a"}};
+  for (Job& job : jobs) job.timeout = 9s;  // A filter would be waited for beyond this.
   EXPECT_EQ(run_jobs(jobs).exit_status(), 0);
   write_file("go", "");
   eventually([&] { return read_file("lived").size() == jobs.size(); });
