@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "batch/disk_queue.hpp"
@@ -41,12 +42,15 @@ std::string row_of(const Record& record) {
 Coro<> JobLog::begin(bool resuming) {
   if (options_.joblog.empty() || options_.dry_run) co_return;
   const std::string header(kHeader);
+  const bool extend = options_.append_joblog || resuming || options_.shard.count > 1;
   channel_ = console_.channel_to(options_.joblog);
   if (channel_) {
-    co_await console_.say(header, *channel_);
+    std::error_code no_file;
+    const bool has_rows =
+        extend && std::filesystem::file_size(options_.joblog, no_file) > 0 && !no_file;
+    if (!has_rows) co_await console_.say(header, *channel_);
     co_return;
   }
-  const bool extend = options_.append_joblog || resuming || options_.shard.count > 1;
   file_ = create_file(options_.joblog, extend ? O_APPEND : O_APPEND | O_TRUNC);
   append(header + '\n', /*only_if_empty=*/true);
 }

@@ -52,6 +52,7 @@ void exec_program(char** shell_argv) {
     if (errno != ENOEXEC) return;
     argv[0] = path;
     ::execvp(shell_argv[0], shell_argv);
+    fail_in_child(shell_argv[0], ::strerrordesc_np(errno), 126);
   };
   if (name.empty() || name.find('/') != std::string_view::npos) return exec(argv[0]);
 

@@ -80,6 +80,9 @@ void check_combination(const Settings& s) {
   refuse_if(std::ranges::count(s.sources, "-", &SourceSpec::path) > 1,
             "stdin can be only one of the sources");
   refuse_if(s.json && !s.status, "--json goes with --status");
+  refuse_if(s.job_file && s.run.journal.empty() &&
+                (s.status || s.report || s.run.resume != batch::Resume::kNo),
+            "a job file from a pipe keeps no journal: save it to a file");
   refuse_if((s.status || s.report) && s.run.journal.empty(),
             "--status and --report read a batch's journal: add -f FILE or --joblog FILE");
   refuse_if(s.run.resume != batch::Resume::kNo && s.run.journal.empty(),
@@ -107,8 +110,8 @@ Settings parse_command_line(std::span<const std::string> arguments) {
 
   const bool had_files = !settings.sources.empty();
   read_sources({first_source, arguments.end()}, settings.sources);
-  if (!had_files && settings.sources.size() <= 1 && !settings.table.has_columns() &&
-      !settings.pipe && settings.rows_per_job != 0) {
+  if (!settings.job_file && !had_files && settings.sources.size() <= 1 &&
+      !settings.table.has_columns() && !settings.pipe && settings.rows_per_job != 0) {
     settings.rerun_prefix.emplace(arguments.begin(), first_source);
   }
   settings.run.journal = journal_path(settings);

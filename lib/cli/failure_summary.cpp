@@ -42,6 +42,7 @@ std::string advice(const std::vector<batch::Record>& failures, std::uint64_t fai
                ? "To run only what is left, repeat the command. --status shows the errors."
                : "To run only these again, use --resume-failed. --status shows the errors.";
   }
+  if (settings.job_file) return "From a saved job file, a second run does only what is left.";
   if (const auto command = rerun_command(failures, settings);
       command && failures.size() == failed) {
     return "To run only these again: " + *command;

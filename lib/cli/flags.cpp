@@ -116,7 +116,8 @@ void set_joblog(Settings& s, Value value) {
   s.run.joblog = not_empty(value.substr(s.run.append_joblog ? 1 : 0));
   if (s.run.joblog == "-") s.run.joblog = "/dev/stdout";
   // Whoever opened the descriptor chose whether to keep what it held.
-  if (names_descriptor(s.run.joblog)) s.run.append_joblog = true;
+  if (names_descriptor(s.run.joblog) && !s.run.joblog.starts_with("/dev/std"))
+    s.run.append_joblog = true;
   if (std::error_code absent; std::filesystem::is_directory(s.run.joblog, absent)) {
     throw Refusal("'" + s.run.joblog + "' is a folder: name a file");
   }

@@ -32,8 +32,9 @@ void print(std::string_view text) { write_and_close(stdout, "stdout", text); }
 void show_journal(const Settings& settings) {
   const std::string name = settings.job_file.value_or(settings.run.joblog);
   if (!std::filesystem::exists(settings.run.journal)) {
-    throw Refusal(name + " has not been run: there is no " + settings.run.journal +
-                  ". If it ran in shards, name one with --shard I/N");
+    throw Refusal(
+        name + " has not been run: there is no " + settings.run.journal +
+        (settings.run.shard.count > 1 ? "" : ". If it ran in shards, name one with --shard I/N"));
   }
   std::optional<JobFile> file;
   try {

@@ -134,8 +134,9 @@ TEST_F(Command, AJobLogOnAnOpenFileKeepsWhatElseIsWrittenThere) {
     weft --joblog /dev/stderr 'echo {} >&2' ::: c 2>> o
     weft --joblog /dev/fd/3 true ::: d 3>> o
     weft --joblog - echo ::: e > p
+    weft --joblog +- echo ::: f >> p
     cut -f1 o p | xargs)"),
-            "earlier Seq a 1 b 2 Seq c 1 1 Seq e 1\n");
+            "earlier Seq a 1 b 2 Seq c 1 1 Seq e 1 f 1\n");
 }
 
 TEST_F(Command, AJobLogOnStdoutSplitsNoOutput) {

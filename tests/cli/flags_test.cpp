@@ -59,6 +59,7 @@ TEST(Flags, WhatIsWrongIsRefusedByName) {
            {"--resume x", "need --joblog"},
            {"--joblog l --resume --fresh x", "contradict"},
            {"--status", "add -f FILE or --joblog FILE"},
+           {"-f - --resume", "keeps no journal"},
            {"-f a.toml --csv", "--csv cannot be used with a job file"},
            {"-f a.toml x", "give no others"},
            {"--pipe x ::: a", "takes no ::: values"},
