@@ -196,7 +196,8 @@ TEST_F(Processes, OnlyAnIdleProcessOfAScriptIsGivenUpOn) {
   const Job idle = bash("true && echo a 2>&1 > >(sleep 11; cat)");
   EXPECT_EQ(run_jobs({idle, bash(". busy"), bash(". server")}).exit_status(), 0);
   EXPECT_EQ(take_out(), "a\nb\n");
-  EXPECT_TRUE(take_err().starts_with("weft: warning: 'bash' is left running"));
+  EXPECT_TRUE(
+      take_err().ends_with("is left running, and what it prints from now on is discarded\n"));
   write_file("go", "");
   eventually([] { return std::filesystem::exists("lived"); });
 }
