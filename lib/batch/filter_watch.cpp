@@ -21,12 +21,28 @@ namespace {
 constexpr std::chrono::milliseconds kLeastWork{100};
 constexpr std::chrono::seconds kLongestIdleness{10};
 
-// The text has a filter, and starts nothing that is meant to stay.
-bool spells_out_filter(const std::string& script) {
-  if (script.find(">(") == std::string::npos) return false;
-  const std::string rest =
+// Whether the script has an `&` of its own, outside quotes, where values may hold one.
+bool starts_background_work(const std::string& script) {
+  const std::string text =
       absl::StrReplaceAll(script, {{"&&", ""}, {">&", ""}, {"<&", ""}, {"|&", ""}, {"&>", ""}});
-  return rest.find('&') == std::string::npos;
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '\\' && quote != '\'') {
+      ++at;
+    } else if (quote != 0) {
+      if (letter == quote) quote = 0;
+    } else if (letter == '\'' || letter == '"') {
+      quote = letter;
+    } else if (letter == '&') {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool spells_out_filter(const std::string& script) {
+  return script.find(">(") != std::string::npos && !starts_background_work(script);
 }
 
 // POSIX has a shell without job control ignore both signals in what it starts with `&`, though bash

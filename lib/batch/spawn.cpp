@@ -112,8 +112,9 @@ void exit_child(int status) {
 pid_t spawn(const Command& command, const SpawnSetup& setup) {
   std::vector<char*> argv;
   argv.reserve(kShellWords + command.arguments.size() + 1);
-  for (const char* word : {setup.script_shell, "-c", R"("$0" "$@")"})
+  for (const char* word : {setup.script_shell, "-c", R"("$0" "$@")"}) {
     argv.push_back(exec_string(word));
+  }
   for (const std::string& word : command.arguments) argv.push_back(exec_string(word.c_str()));
   argv.push_back(nullptr);
   if (command.extra_environment.empty() && command.directory.empty()) {

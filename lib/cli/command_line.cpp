@@ -118,8 +118,9 @@ Settings parse_command_line(std::span<const std::string> arguments) {
   check_combination(settings);
 
   settings.shell = settings.job_file ? Shell::for_job_files() : Shell::for_command_line();
-  if (settings.shell.dialect == Dialect::kPosix)
+  if (settings.shell.dialect == Dialect::kPosix) {
     settings.run.script_shell = settings.shell.prefix.front();
+  }
   if (settings.sources.empty()) settings.sources.push_back({.path = "-"});
   if (settings.job_file && settings.run.resume == batch::Resume::kNo) {
     settings.run.resume = batch::Resume::kFailed;

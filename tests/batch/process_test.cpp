@@ -178,9 +178,11 @@ TEST_F(Processes, WhatASlowFilterPrintsIsPartOfItsJobsOutput) {
 }
 
 TEST_F(Processes, AFilterIsWaitedForWhereverItWrites) {
-  for (const char* const script : {"echo a 2>err > >(sleep 0.1; sort >out)",
-                                   "exec >log 2>&1; echo a > >(sleep 0.1; sort >out)",
-                                   "exec > >(tee out) 2>&1; echo a > >(sleep 0.1; sort)"}) {
+  for (const char* const script :
+       {"echo a 2>err > >(sleep 0.1; sort >out)",
+        R"(: 'a & b' "c \" & d" \&; echo a 2>err > >(sleep 0.1; sort >out))",
+        "exec >log 2>&1; echo a > >(sleep 0.1; sort >out)",
+        "exec > >(tee out) 2>&1; echo a > >(sleep 0.1; sort)"}) {
     write_file("out", "");
     EXPECT_EQ(run_jobs({bash(script)}).exit_status(), 0);
     EXPECT_EQ(read_file("out"), "a\n") << script;
