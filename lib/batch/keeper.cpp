@@ -37,6 +37,9 @@ constexpr std::chrono::milliseconds kSettleTime{20};
 
 constexpr std::chrono::microseconds kStayAwake{150};
 
+// For a signal that is going round all the run's processes to reach the run itself.
+constexpr std::chrono::seconds kSweepTime{1};
+
 // A keeper wakes as soon as its command has been loaded, only to wait again. Under this policy it
 // does not push the command aside for that. Returns false if the user chose a policy.
 bool enter_batch_policy() {
@@ -141,8 +144,8 @@ class Keeper {
       }
     }
     Report report;
-    const bool ended =
-        await_leader(std::move(feed), command.input) && await_filters(command, input.st_ino);
+    const bool ended = await_leader(std::move(feed), command.input) &&
+                       await_filters(command, input.st_ino) && outlast_sweep();
     report.stopped = static_cast<int>(!ended);
     if (!ended || wait_status_ != 0) stop_family();
     report.leftovers = static_cast<int>(!family_gone());
@@ -182,11 +185,29 @@ class Keeper {
     FilterWatch filters(command, own_input);
     for (Duration pause = kSettleTime; filters.should_wait() && !await_family(pause);
          pause = std::min<Duration>(pause * 5 / 4, 10 * kSettleTime)) {
-      if (pollfd link{kLinkFd, POLLIN, 0}; ::poll(&link, 1, 0) > 0) {
-        receive();
-        return false;
-      }
+      if (stop_comes_within({})) return false;
     }
+    return true;
+  }
+
+  // Slurm ends a job by signalling its processes one by one: first all with SIGCONT, and then all
+  // with SIGTERM, perhaps children before parents. A shell that has lost its child that way goes
+  // on, and may even succeed. So once such a signal has reached the keeper, an ending counts only
+  // if the run outlives it. Returns false if a stop is ordered first.
+  bool outlast_sweep() {
+    sigset_t signs;
+    ::sigemptyset(&signs);
+    ::sigaddset(&signs, SIGCONT);
+    ::sigaddset(&signs, SIGTERM);
+    bool swept = false;
+    for (const timespec at_once{}; ::sigtimedwait(&signs, nullptr, &at_once) > 0;) swept = true;
+    return !swept || !stop_comes_within(kSweepTime);
+  }
+
+  bool stop_comes_within(std::chrono::milliseconds patience) {
+    pollfd link{kLinkFd, POLLIN, 0};
+    if (::poll(&link, 1, static_cast<int>(patience.count())) <= 0) return false;
+    receive();
     return true;
   }
 

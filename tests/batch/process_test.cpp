@@ -271,6 +271,13 @@ TEST_P(Signalled, NothingSurvivesAndTheRunDiesByTheSignal) {
 
 INSTANTIATE_TEST_SUITE_P(Each, Signalled, ::testing::Values(SIGINT, SIGTERM, SIGHUP, SIGKILL));
 
+TEST_F(Processes, AResultIsHeldBackOnceItsKeeperIsSignalledAndThenStands) {
+  const auto start = std::chrono::steady_clock::now();
+  EXPECT_EQ(run_jobs({shell("kill -CONT $PPID; echo done")}).exit_status(), 0);
+  EXPECT_GE(std::chrono::steady_clock::now() - start, 1s);
+  EXPECT_EQ(take_out(), "done\n");
+}
+
 TEST_F(Processes, AnIgnoredHangupStaysIgnored) {
   options.cancel_on_signal = true;
   Runner runner([&] {

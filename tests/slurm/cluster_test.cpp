@@ -266,6 +266,23 @@ TEST_F(OnSlurm, CtrlCCancelsTheAllocationAndBlamesNoJob) {
             "status 130\nCANCELLED\n0\na\nb\nlog log.journal started\n");
 }
 
+// Slurm signals children first here, so a shell may get as far as `echo`, and succeed.
+TEST_F(OnSlurm, AJobThatScancelCutsShortHasNoResultInAPlainRunEither) {
+  box.write("script", R"sh(#!/bin/bash
+    exec weft -j32 --joblog log --resume \
+      'echo >>started; [ -z "$SLURM_JOB_ID" ] || sleep 999; echo {}' ::: {1..32}
+  )sh");
+  EXPECT_EQ(out(R"sh(
+    sbatch --quiet --output=early --error=err script
+    await has_lines 32 started
+    scancel 1
+    await queue_is_empty
+    cat early
+    bash script | wc -l
+  )sh"),
+            "32\n");
+}
+
 TEST_F(OnSlurm, ABatchOutlivesItsTerminal) {
   EXPECT_EQ(out(R"sh(
     echo a | env --default-signal=HUP setsid weft --slurm '' \

@@ -19,8 +19,8 @@
 namespace weft::batch::slurm {
 namespace {
 
-// Slurm ends a step by signalling each of its processes. A command that dies of that just before
-// the worker does has not failed, so the worker waits this long to see whether it is next.
+// Slurm can also kill a step without the SIGCONT that would warn its keepers. A command that dies
+// of that just before the worker has not failed, so the worker waits to see whether it is next.
 constexpr std::chrono::milliseconds kWaitForOwnEnd{500};
 
 // A part of the window, so that room comes back while the rest is still on its way.
