@@ -24,12 +24,13 @@ void GatherState::Child::take_turn(Job& job, Fate fate) noexcept {
 
 void GatherState::Child::notify() noexcept { gather_.handle(*this); }
 
-GatherState::GatherState(GatherMode mode, std::size_t forked) noexcept
+GatherState::GatherState(GatherMode mode, std::size_t forked, GatherState* trunk) noexcept
     : FutureState(2),
       mode_(mode),
       forked_(forked != 0),
       unfinished_(forked + 1),
-      executor_(forked_ ? SchedulerRef() : thread_state.scheduler->share()) {}
+      executor_(forked_ ? SchedulerRef() : thread_state.scheduler->share()),
+      trunk_(trunk) {}
 
 void GatherState::adopt(Ref<FutureState> future) noexcept {
   Child& child = *new (Essential{}) Child(*this, std::move(future));
@@ -42,7 +43,9 @@ void GatherState::adopt(Ref<FutureState> future) noexcept {
     stop_reason = stop_reason_;
   }
   if (stop_reason) child.future->cancel(stop_reason);
-  if (!child.future->listen(child, Order::kAny)) child.was_done = true;
+  if (child.future->listen(child, Order::kAny)) return;
+  if (forked_) return handle(child);
+  child.was_done = true;
 }
 
 void GatherState::seal() noexcept {
@@ -64,7 +67,9 @@ void GatherState::abort(Failure error) noexcept {
 
 void GatherState::handle(Child& child) noexcept {
   FutureState& future = *child.future;
-  if (mode_ != GatherMode::kReturnExceptions && future.slot().failure) {
+  if (trunk_ != nullptr) {
+    if (future.slot().failure) trunk_->adopt(child.future);
+  } else if (mode_ != GatherMode::kReturnExceptions && future.slot().failure) {
     bool first = false;
     CancelScope rest;
     {
@@ -99,6 +104,7 @@ void GatherState::finish() noexcept {
 }
 
 GatherState::Claim GatherState::write_result() noexcept {
+  if (trunk_ != nullptr) return Claim::kFinished;
   Failure& failure = slot().failure;
   if (error_) {
     failure = std::move(error_);

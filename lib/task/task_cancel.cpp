@@ -1,10 +1,27 @@
 // How a cancel reaches a task, and goes on to what the task awaits.
 
+#include <cstdint>
+#include <optional>
 #include <weft/task.hpp>
 
 #include "task/cancel_walk.hpp"
 
 namespace weft::detail {
+namespace {
+
+/// Whether a cancel is due. Gives nothing if `steps` strands do not settle it.
+std::optional<bool> look_for_cancel(const Strand* strand, std::size_t steps = SIZE_MAX) noexcept {
+  for (; strand != nullptr; strand = strand->outer) {
+    if (steps-- == 0) return std::nullopt;
+    if (strand->task != nullptr && strand->task->word().cancel_pending()) return true;
+    if (strand->task != nullptr && strand->task->cancelled_early()) return false;
+    const FutureState* const gather = strand->gather.load(kAcquire);
+    if (gather != nullptr && gather->stopping()) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 TaskState::OnCancel TaskState::begin_cancel(const Failure& reason, CancelScope& scope) noexcept {
   if (cancelled_early() && cancelled_early_.exchange(false, kRelaxed) && !done()) {
@@ -63,7 +80,7 @@ Failure TaskState::take_pending_cancel() noexcept {
 
 Failure TaskState::take_due_cancel() noexcept {
   if (Failure pending = take_pending_cancel()) return pending;
-  if (is_gather_child() && cancel_is_due(running.strand)) {
+  if (is_gather_child() && look_for_cancel(running.strand) == true) {
     static_cast<void>(word_.request_cancel([] {}));
     static_cast<void>(word_.take_pending());
     cancelled_early_.store(true, kRelaxed);
@@ -104,13 +121,16 @@ Failure TaskState::take_reason() noexcept {
   return bits != 0 ? Failure::adopt(bits) : Failure::cancellation();
 }
 
+// Gathers nest to any depth, so long walks get a fixed share of the time.
 bool cancel_is_due(const Strand* strand) noexcept {
-  for (; strand != nullptr; strand = strand->outer) {
-    if (strand->task != nullptr && strand->task->word().cancel_pending()) return true;
-    if (strand->task != nullptr && strand->task->cancelled_early()) return false;
-    const FutureState* const gather = strand->gather.load(kAcquire);
-    if (gather != nullptr && gather->stopping()) return true;
-  }
+  constexpr std::size_t kShortWalk = 128;
+  constexpr int kRestPerWalk = 16;
+  if (const std::optional<bool> due = look_for_cancel(strand, kShortWalk)) return *due;
+  TimePoint& next_long_walk = thread_state.worker->next_long_walk;
+  const TimePoint start = thread_state.scheduler->now();
+  if (start < next_long_walk) return false;
+  if (look_for_cancel(strand) == true) return true;
+  next_long_walk = start + kRestPerWalk * (thread_state.scheduler->now() - start);
   return false;
 }
 

@@ -80,28 +80,10 @@ void TaskState::take_turn(Job& job, Fate /*executors wait for their tasks*/) noe
   if (turn == TaskWord::OnTurn::kRunCancelled) [[unlikely]] {
     task.deliver_cancel();
   }
-  task.advance(task.resume_at_);
+  advance(task.resume_at_, strand);
   running.strand = nullptr;
   running.context = nullptr;
   task.end_turn();
-}
-
-[[gnu::always_inline]] inline void TaskState::advance(Resumer at) noexcept {
-  while (at) {
-    if (at.is_detour()) [[unlikely]] {
-      at = at.detour().take(at.detour());
-      continue;
-    }
-    Frame& frame = at.frame();
-    at = frame.caller;
-    frame.resume();  // The frame is gone, unless it suspended.
-    if (running.wait != nullptr) [[likely]] {
-      return;
-    }
-    if (running.resume_at) [[unlikely]] {
-      at = std::exchange(running.resume_at, nullptr);
-    }
-  }
 }
 
 [[gnu::always_inline]] inline bool TaskState::end_turn() noexcept {
@@ -171,10 +153,6 @@ Ref<ChildTask> ChildTask::take_over(Strand& strand, Slot<>& result) noexcept {
 }
 
 bool ChildTask::end_first_turn(Strand& strand) noexcept {
-  if (running.wait == nullptr) {
-    const RunningScope adopted(&strand, &context());
-    advance(std::exchange(running.resume_at, nullptr));
-  }
   strand.task = nullptr;
   running.context = strand.context;
   return end_turn();

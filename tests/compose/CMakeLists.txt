@@ -3,5 +3,5 @@ weft_add_tests(weft_structure_tests
   LIBRARIES weft_test_support)
 
 weft_add_tests(weft_combinator_tests
-  SOURCES gather_test.cpp parallel_test.cpp shield_test.cpp timeout_test.cpp
+  SOURCES gather_shapes_test.cpp gather_test.cpp parallel_test.cpp shield_test.cpp timeout_test.cpp
   LIBRARIES weft_test_support)

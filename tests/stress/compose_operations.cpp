@@ -30,7 +30,7 @@ Coro<> gather_a_tree(Turn& turn) {
 }
 
 Coro<> gather_a_range(Turn& turn) {
-  const int count = turn.dice.below(24);
+  const int count = turn.dice.below(turn.dice.one_in(64) ? 200 : 24);
   const std::vector<int> values = co_await gather(echoes(turn.dice, count));
   require(std::ranges::equal(values, std::views::iota(0, count)), "a gather keeps order");
 }

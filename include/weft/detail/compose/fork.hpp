@@ -36,14 +36,19 @@ class ForkPlan {
  private:
   class Join;
   struct Span;
+  struct Progress;
+  struct Bookmark;
 
   bool start_as_tasks(Resumer next) const noexcept;
-  [[nodiscard]] Span& make_span(std::uint32_t first, std::uint32_t end) const noexcept;
-  std::uint32_t run_spans(Span* span) const noexcept;
+  [[nodiscard]] Span& make_span(std::uint32_t first, std::uint32_t end,
+                                Join* branch = nullptr) const noexcept;
+  bool run_and_join(Span* span, Progress progress) const noexcept;
+  bool run_spans(Span* span, Progress& progress) const noexcept;
+  Span* span_after(Frame* child, Slot<>& result, Position floor) const noexcept;
   Frame& take_first(Span& span) const noexcept;
   void drop(std::uint32_t first, std::uint32_t end) const noexcept;
-  bool give_task(Frame* child, Slot<>& result) const noexcept;
-  Join& shared_state() const noexcept;
+  bool settle_child(Frame* child, Slot<>& result) const noexcept;
+  Join& state_in(Strand& strand) const noexcept;
 
   Strand* home_;
   Frame* const* children_;
@@ -58,7 +63,8 @@ class ForkPlan {
 /// made. Anything else (a theft, a failure, a suspension, a child that asks for its task) makes a
 /// GatherState, gives the child concerned a task, and has the parent wait. That in turn is a
 /// suspension to the gather above, so the whole stack becomes ordinary tasks, linked for
-/// cancellation. On a loop, every child gets a task at the start.
+/// cancellation. A stack that is merely too deep is unwound without any. On a loop, every child
+/// gets a task at the start.
 ///
 /// `Self` has `kIsPair`, `size()`, `frames()` and `slot_of(child)`. Each store here shows in the
 /// time of a call.

@@ -16,6 +16,9 @@ enum class GatherMode : std::uint8_t { kCancelRest, kReturnExceptions, kKeepRunn
 /// `unfinished_` counts the adopted children that have not been handled, plus holds: its maker's,
 /// one for each cancel on its way down, and one for each child that has no future. The list of
 /// children only grows, and is freed when the count reaches zero.
+///
+/// A branch keeps some of the children of a forked gather, its trunk. It has no policy and never
+/// fails: it passes cancels down, and has the trunk adopt each child that fails.
 class GatherState : public FutureState {
  public:
   /// Adds a child. If the gather is stopping, this is when the child is cancelled.
@@ -56,7 +59,9 @@ class GatherState : public FutureState {
 
   /// `forked` children start without a future, and are adopted only if they come to need one.
   /// It starts with two references: its own until it ends, and one for the caller.
-  GatherState(GatherMode mode, std::size_t forked) noexcept;
+  GatherState(GatherMode mode, std::size_t forked, GatherState* trunk = nullptr) noexcept;
+
+  [[nodiscard]] GatherState& trunk() noexcept { return trunk_ != nullptr ? *trunk_ : *this; }
 
   /// After success: writes the result from the children, which are in the order adopted.
   virtual void collect(const Child* first) = 0;
@@ -74,6 +79,7 @@ class GatherState : public FutureState {
   Atomic<bool> stopping_{false};
   Atomic<std::size_t> unfinished_;
   const SchedulerRef executor_;
+  GatherState* const trunk_;  // Null unless this is a branch. It cannot end before this one.
 
   SpinLock lock_;  // For what follows, until `unfinished_` is zero.
   bool failed_ = false;

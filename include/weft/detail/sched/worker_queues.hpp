@@ -4,6 +4,7 @@
 #include <weft/detail/sched/fork_deque.hpp>
 #include <weft/detail/sched/idle.hpp>
 #include <weft/detail/sched/ready_queue.hpp>
+#include <weft/time.hpp>
 
 namespace weft::detail {
 
@@ -55,6 +56,9 @@ class WorkerQueues {
 
   /// This worker's number, from 1. Lane 0 stands for every other thread.
   const unsigned lane;
+
+  /// When it may next look for a cancel all the way up a long chain of gathers.
+  TimePoint next_long_walk;
 
  protected:
   WorkerQueues(Idle& idle, unsigned number) : lane(number), idle_(idle) {}

@@ -106,9 +106,6 @@ class TaskState : public FutureState, public Listener, public TaskLink {
     }
   }
 
-  /// Resumes frames until one waits or the last has ended.
-  void advance(Resumer at) noexcept;
-
   /// Parks or finishes the task, which may then be gone. True if it finished.
   bool end_turn() noexcept;
 

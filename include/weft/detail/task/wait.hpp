@@ -28,6 +28,8 @@ struct Strand {
   // For a gather: `Running::context` and `Running::origin` as its parent had them.
   Ref<Bindings>* context;
   const FutureState* origin;
+  /// Set only while the gather is off the native stack: where it goes on if its child must wait.
+  Detour* bookmark;
 };
 
 struct Running {
@@ -45,7 +47,34 @@ struct Running {
 
 WEFT_THREAD_LOCAL Running running{};
 
+/// Whether the code that has just returned has only found the native stack too deep.
+[[nodiscard]] inline bool ran_out_of_stack() noexcept {
+  return running.resume_at && running.wait == nullptr;
+}
+
+/// Resumes frames until one of `strand` waits, or the last has ended.
+[[gnu::always_inline]] inline void advance(Resumer at, const Strand& strand) noexcept {
+  while (at) {
+    if (at.is_detour()) [[unlikely]] {
+      at = at.detour().take(at.detour());
+    } else {
+      Frame& frame = at.frame();
+      at = frame.caller;
+      frame.resume();  // The frame is gone, unless it suspended.
+    }
+    if (running.wait != nullptr) [[likely]] {
+      if (running.strand == &strand) [[likely]] {
+        return;
+      }
+      at = *running.strand->bookmark;
+    } else if (running.resume_at) [[unlikely]] {
+      at = std::exchange(running.resume_at, nullptr);
+    }
+  }
+}
+
 /// Whether a cancel is on its way to `strand`: pending on its task, or on one that it is nested in.
+/// One that is many gathers further up may be seen a little late.
 [[nodiscard]] bool cancel_is_due(const Strand* strand) noexcept;
 
 /// For an await that did not need to wait: true now and then if it should yield all the same, so
