@@ -1,5 +1,6 @@
 #include "sched/thief.hpp"
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <utility>
@@ -19,14 +20,20 @@ constexpr auto kTinyStep = 200ns;
 /// ...unless they have waited this long.
 constexpr auto kLongWait = 200us;
 
-/// Jobs that share data slow down when they are split, and so look worth stealing again. A haul
-/// that ran out this soon, in jobs this short, is taken for that, and the thief lets the victim
-/// recover.
-constexpr auto kBriefHaul = 20us;
-constexpr auto kSlowedStep = 350ns;
-constexpr auto kRestraint = 100us;
-/// A victim whose ready queue has stood still for this long is not recovering, but busy with a job.
+/// Tiny jobs slow their victim down when they are stolen, and so make it look worth robbing again.
+/// The thief knows better, having run them. After a haul of jobs this short, or of one fork that
+/// was over this soon, all thieves spare the victim for a while...
+constexpr auto kTinyJob = 250ns;
+constexpr auto kTinyFork = 1500ns;
+constexpr auto kRestraintPerHaul = 16;
+constexpr std::chrono::nanoseconds kLeastRestraint = 100us;
+constexpr std::chrono::nanoseconds kMostRestraint = 2ms;
+/// ...unless it has made no steps this quick for this long, and so has come to other work.
+constexpr auto kSlowedStep = 500ns;
 constexpr auto kStandstill = 8us;
+
+/// A deque of forks that changes by this many between looks is following a long chain of gathers.
+constexpr std::int64_t kSteepDescent = 16;
 
 constexpr std::int64_t kRoundsOfYields = 16;
 
@@ -36,14 +43,7 @@ constexpr std::size_t kLargestHaul = 256;
 
 Job* Thief::look(Team team) noexcept {
   const TimePoint earlier_look = std::exchange(last_look_, TimePoint::clock::now());
-  if (const auto haul = std::exchange(haul_from_, std::nullopt)) {
-    const auto lasted = last_look_ - earlier_look;
-    const std::int64_t jobs = distance(*haul, self_.ready.head()) + 1;
-    const bool left_a_backlog = std::cmp_greater_equal(jobs, kLargestHaul);
-    if (lasted < kBriefHaul && lasted < jobs * kSlowedStep && !left_a_backlog) {
-      restrained_until_ = last_look_ + kRestraint;
-    }
-  }
+  if (const auto haul = std::exchange(haul_, std::nullopt)) judge(*haul, last_look_ - earlier_look);
   saw_activity_ = false;
   for (std::size_t step = 1; step < team.size(); ++step) {
     const std::size_t index = (self_.lane - 1 + step) % team.size();
@@ -57,7 +57,7 @@ Job* Thief::look(Team team) noexcept {
         .yields = victim.yields.load(kRelaxed),
     };
     const Sighting before = sightings_[index];
-    now.ready_moved = now.ready != before.ready ? now.time : before.ready_moved;
+    now.last_quick = was_quick(before, now) ? now.time : before.last_quick;
     sightings_[index] = now;
     saw_activity_ |=
         before.ready != now.ready || before.forks != now.forks || before.parts != now.parts;
@@ -66,22 +66,39 @@ Job* Thief::look(Team team) noexcept {
   return nullptr;
 }
 
+void Thief::judge(const Haul& haul, std::chrono::nanoseconds lasted) const noexcept {
+  const std::int64_t jobs = distance(haul.own_head, self_.ready.head());
+  if (lasted > (jobs == 0 ? kTinyFork : (jobs + 1) * kTinyJob)) return;
+  const std::chrono::nanoseconds restraint =
+      std::clamp(kRestraintPerHaul * lasted, kLeastRestraint, kMostRestraint);
+  haul.victim->spared_until.store(last_look_ + restraint, kRelaxed);
+}
+
+std::int64_t Thief::ready_steps(const Sighting& before, const Sighting& now) noexcept {
+  return distance(before.ready.head, now.ready.head) + distance(before.ready.tail, now.ready.tail) +
+         distance(before.chatter, now.chatter);
+}
+
+bool Thief::was_quick(const Sighting& before, const Sighting& now) noexcept {
+  const std::int64_t descent = std::abs(distance(before.forks.tail, now.forks.tail));
+  const std::int64_t steps = ready_steps(before, now) + (descent >= kSteepDescent ? descent : 0);
+  return now.time - before.time < steps * kSlowedStep;
+}
+
 Job* Thief::rob(Worker& victim, const Sighting& before, const Sighting& now) noexcept {
   const auto still_waits = [](Ends then, Ends later) {
     return distance(later.head, then.tail) > 0 && distance(later.head, later.tail) > 0;
   };
-  const bool recovering = now.time < restrained_until_ && now.time - now.ready_moved < kStandstill;
-  if (still_waits(before.ready, now.ready)) {
-    const std::int64_t steps = distance(before.ready.head, now.ready.head) +
-                               distance(before.ready.tail, now.ready.tail) +
-                               distance(before.chatter, now.chatter);
+  const bool spared =
+      now.time < victim.spared_until.load(kRelaxed) && now.time - now.last_quick < kStandstill;
+  if (still_waits(before.ready, now.ready) && !spared) {
     const auto elapsed = now.time - before.time;
-    const bool slow = elapsed > steps * kTinyStep && !recovering;
+    const bool slow = elapsed > ready_steps(before, now) * kTinyStep;
     // A victim that overtakes the thief was not so slow after all.
     if (slow || elapsed > kLongWait) return take_ready(victim, kGiveUp);
   }
   if (only_take_turns(before, now)) return take_ready(victim, kTakeTheRest);
-  if (still_waits(before.forks, now.forks) && !recovering) return hauled(victim.forks.steal());
+  if (still_waits(before.forks, now.forks) && !spared) return hauled(victim, victim.forks.steal());
   if (still_waits(before.parts, now.parts)) return counted(victim.parts.steal());
   return nullptr;
 }
@@ -101,7 +118,7 @@ Job* Thief::take_ready(Worker& victim, ReadyQueue::IfOvertaken overtaken) noexce
   std::array<Job*, kLargestHaul> room;
   const std::span<Job*> loot = victim.ready.steal_half(room, overtaken);
   if (loot.empty()) return counted(nullptr);
-  Job* const first = hauled(loot.front());
+  Job* const first = hauled(victim, loot.front());
   for (Job* const job : loot.subspan(1)) self_.offer(self_.ready, *job);
   return first;
 }
@@ -116,8 +133,8 @@ Job* Thief::look_for_part(Team team) noexcept {
   return nullptr;
 }
 
-Job* Thief::hauled(Job* loot) noexcept {
-  if (loot != nullptr) haul_from_ = self_.ready.head();
+Job* Thief::hauled(Worker& victim, Job* loot) noexcept {
+  if (loot != nullptr) haul_ = Haul{&victim, self_.ready.head()};
   return counted(loot);
 }
 

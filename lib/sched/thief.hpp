@@ -49,21 +49,27 @@ class Thief {
     Ends parts;
     std::uint64_t chatter = 0;
     std::uint64_t yields = 0;
-    TimePoint ready_moved = {};  // When an end of `ready` was last found in a new place.
+    TimePoint last_quick = {};
+  };
+  struct Haul {
+    Worker* victim;
+    Position own_head;  // Of this worker's ready queue, before it ran any of the haul.
   };
 
+  void judge(const Haul& haul, std::chrono::nanoseconds lasted) const noexcept;
+  [[nodiscard]] static std::int64_t ready_steps(const Sighting& before,
+                                                const Sighting& now) noexcept;
+  [[nodiscard]] static bool was_quick(const Sighting& before, const Sighting& now) noexcept;
   [[nodiscard]] Job* rob(Worker& victim, const Sighting& before, const Sighting& now) noexcept;
   [[nodiscard]] static bool only_take_turns(const Sighting& before, const Sighting& now) noexcept;
   [[nodiscard]] Job* take_ready(Worker& victim, ReadyQueue::IfOvertaken overtaken) noexcept;
-  [[nodiscard]] Job* hauled(Job* loot) noexcept;
+  [[nodiscard]] Job* hauled(Worker& victim, Job* loot) noexcept;
   [[nodiscard]] Job* counted(Job* loot) noexcept;
 
   Worker& self_;
   std::vector<Sighting> sightings_;
   TimePoint last_look_;
-  /// If the last look took ready jobs or a fork: where this worker's own queue stood.
-  std::optional<Position> haul_from_;
-  TimePoint restrained_until_;
+  std::optional<Haul> haul_;  // If the last look took ready jobs or a fork.
   bool saw_activity_ = false;
 };
 

@@ -35,6 +35,9 @@ class Worker final : public WorkerQueues {
   alignas(kCacheLine) TimerQueue timers;
   alignas(kCacheLine) Anchor anchor;
 
+  /// Set by a thief that found this worker's jobs too small to be worth moving.
+  alignas(kCacheLine) Atomic<TimePoint> spared_until{TimePoint()};
+
   /// The region that all of `parts` belong to, if there is one. A helper holds the lock from
   /// reading it until it has stolen.
   alignas(kCacheLine) SpinLock region_lock;
