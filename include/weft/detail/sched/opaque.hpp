@@ -2,11 +2,11 @@
 
 namespace weft::detail {
 
-/// Gives `pointer` in a register, where the optimiser knows nothing more about it.
+/// Gives `word` in a register, where the optimiser knows nothing more about it.
 template <class T>
-[[nodiscard, gnu::always_inline]] inline T* opaque(T* pointer) noexcept {
-  asm volatile("" : "+r"(pointer));
-  return pointer;
+[[nodiscard, gnu::always_inline]] inline T opaque(T word) noexcept {
+  asm volatile("" : "+r"(word));
+  return word;
 }
 
 /// For a move of a temporary of a `co_await`. g++ keeps those in the frame, and would read two

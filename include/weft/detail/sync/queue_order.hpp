@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 #include <vector>
+#include <weft/detail/sched/opaque.hpp>
 
 // The orders in which a queue can keep its items. If `push` or `pop` throws, nothing has changed.
 
@@ -51,15 +52,13 @@ class SmallestFirst {
 
   void pop(std::optional<T>& into) {
     const std::size_t last = heap_.size() - 1;
+    // The last entry mostly belongs near the bottom, so its place is sought from there.
     std::size_t place = 0;
     for (std::size_t first = 1; first < last; first = kWays * place + 1) {
-      std::size_t least = first;
-      for (std::size_t at = first + 1; at < std::min(first + kWays, last); ++at) {
-        least = sooner(at, least);
-      }
-      if (sooner(last, least) == last) break;
-      place = least;
+      const auto child = [&](std::size_t way) { return std::min(first + way, last - 1); };
+      place = sooner(sooner(first, child(1)), sooner(child(2), child(3)));
     }
+    while (place > 0 && sooner(last, place) == last) place = parent(place);
     into.emplace(std::move(heap_.front().get()));
     // The last entry goes to `place`, and each one from there up takes its parent's.
     for (; place > 0; place = parent(place)) std::swap(heap_[last], heap_[place]);
@@ -104,11 +103,16 @@ class SmallestFirst {
 
   static std::size_t parent(std::size_t at) noexcept { return (at - 1) / kWays; }
 
+  /// Without a branch, which could not be predicted.
+  static std::size_t pick(bool first, std::size_t one, std::size_t other) noexcept {
+    return other ^ ((one ^ other) & opaque(-static_cast<std::size_t>(first)));
+  }
+
   /// Which of two entries leaves first.
   std::size_t sooner(std::size_t one, std::size_t other) {
-    const std::size_t older = heap_[one].age < heap_[other].age ? one : other;
+    const std::size_t older = pick(heap_[one].age < heap_[other].age, one, other);
     const std::size_t newer = one + other - older;
-    return compare_(heap_[newer].view(), heap_[older].view()) ? newer : older;
+    return pick(compare_(heap_[newer].view(), heap_[older].view()), newer, older);
   }
 
   std::vector<Entry> heap_;
