@@ -6,6 +6,7 @@
 #include <ranges>
 #include <type_traits>
 #include <utility>
+#include <weft/detail/compose/wide_vectors.hpp>
 #include <weft/fork_join.hpp>
 
 namespace weft {
@@ -43,6 +44,26 @@ class Grain : public Pinned {
   Atomic<std::uint64_t> grain_{1};
   Atomic<std::uint64_t> first_failure_{~std::uint64_t{0}};
 };
+
+/// Goes on from `result` with the `count` items from `i`.
+template <class Index, class T, class Map, class Combine>
+T fold(Index i, std::uint64_t count, T result, Map& map, Combine& combine) {
+  const auto end = static_cast<Index>(static_cast<std::uint64_t>(i) + count);
+  if constexpr (std::floating_point<T> && std::same_as<std::decay_t<decltype(map(Index{i}))>, T>) {
+    // A compiler may not regroup these, so each step would wait for the one before.
+    const auto next_two = [&]() -> T {
+      const T left = map(Index{i++});
+      return combine(T{left}, map(Index{i++}));
+    };
+    for (; count >= 4; count -= 4) {
+      const T left = next_two();
+      const T four = combine(T{left}, next_two());
+      result = combine(T{result}, T{four});
+    }
+  }
+  for (; i != end; ++i) result = combine(std::move(result), map(Index{i}));
+  return result;
+}
 
 /// Halves [first, last) down to the grain, so that all but the running piece is on offer.
 template <class T, class Piece, class Combine>
@@ -86,22 +107,10 @@ template <std::integral First, std::integral Last, class T, class Map, class Com
   const std::uint64_t count = static_cast<std::uint64_t>(last) - origin;
   auto piece = [&](std::uint64_t from, std::uint64_t to) {
     T result = identity;
-    const auto end = static_cast<Index>(origin + to);
-    auto i = static_cast<Index>(origin + from);
-    if constexpr (std::floating_point<T> &&
-                  std::same_as<std::decay_t<decltype(map(Index{i}))>, T>) {
-      // A compiler may not regroup these, so each step would wait for the one before.
-      const auto next_two = [&]() -> T {
-        const T left = map(Index{i++});
-        return combine(T{left}, map(Index{i++}));
-      };
-      for (; to - from >= 4; from += 4) {
-        const T left = next_two();
-        const T four = combine(T{left}, next_two());
-        result = combine(T{result}, T{four});
-      }
-    }
-    for (; i != end; ++i) result = combine(std::move(result), map(Index{i}));
+    detail::call_with_wide_vectors([&] {
+      result = detail::fold(static_cast<Index>(origin + from), to - from, std::move(result), map,
+                            combine);
+    });
     return result;
   };
   if (detail::thread_state.worker == nullptr) return piece(0, count);
