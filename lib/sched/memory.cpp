@@ -92,6 +92,14 @@ void enable_block_cache() noexcept {
   thread_local BlockCache::Annex annex;
 }
 
+void restock_block_cache() noexcept {
+  enable_block_cache();
+  for (std::size_t i = 0; i < BlockCache::kClasses; ++i) {
+    if (block_cache.free[i] != nullptr || block_cache.room[i] == 0) continue;
+    if (void* const block = allocate_slowly(block_size(i))) deallocate(block, block_size(i));
+  }
+}
+
 void stop_tending_depot() noexcept {
   BlockCache::Annex* const annex = block_cache.annex;
   if (annex != nullptr && std::exchange(annex->has_stocked_depot, false)) empty_depot();

@@ -76,6 +76,7 @@ void WorkerPool::submit(Job& job) noexcept {
     // How long a processor takes to wake varies widely, so an idle pool stirs two sleepers. The
     // slower one mostly finds the ring taken, and never leaves the kernel.
     poller_.ring(workers() > 1 && idle_.sleepers() == workers() ? 2 : 1);
+    restock_block_cache();
   });
   if (!accepted) job.discard();
 }

@@ -36,6 +36,10 @@ WEFT_THREAD_LOCAL BlockCache block_cache{};
 /// reuse would hide errors.
 void enable_block_cache() noexcept;
 
+/// For a thread that gives its blocks away, when it has a moment to spare: makes sure that its next
+/// block of each size that it uses is at hand, and on a page that is mapped.
+void restock_block_cache() noexcept;
+
 /// For a thread that leaves its executor: empties the depot, if the thread has put anything there.
 void stop_tending_depot() noexcept;
 
