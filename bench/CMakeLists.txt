@@ -4,11 +4,14 @@ find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
 
-# Nothing in the harness is timed, so it is built for a short compile.
+add_library(weft_bench_probes STATIC harness/probes.cpp)
+target_include_directories(weft_bench_probes PUBLIC .)
+target_link_libraries(weft_bench_probes PRIVATE weft::weft)
+
+# Nothing else in the harness is timed, so it is built for a short compile.
 add_library(weft_bench_harness OBJECT
   harness/chart.cpp
   harness/measure.cpp
-  harness/probes.cpp
   harness/programs.cpp
   harness/registry.cpp
   harness/report.cpp
@@ -17,9 +20,8 @@ target_compile_options(weft_bench_harness PRIVATE -O0)
 target_compile_definitions(weft_bench_harness
   PUBLIC WEFT_BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
          WEFT_BENCH_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-target_include_directories(weft_bench_harness PUBLIC .)
 target_link_libraries(weft_bench_harness
-  PUBLIC weft::weft absl::strings absl::str_format CLI11::CLI11
+  PUBLIC weft::weft weft_bench_probes absl::strings absl::str_format CLI11::CLI11
   PRIVATE benchmark::benchmark)
 set_source_files_properties(main.cpp wide/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -14,10 +14,17 @@ namespace bench {
 namespace {
 
 double time_to_start(const Submit& submit) {
-  auto started = std::make_shared<std::promise<double>>();
-  std::future<double> delay = started->get_future();
-  submit([started, watch = Stopwatch()] { started->set_value(watch.nanoseconds()); });
-  return delay.get();
+  using Clock = std::chrono::steady_clock;
+  auto started = std::make_shared<std::promise<Clock::time_point>>();
+  std::future<Clock::time_point> start = started->get_future();
+  // Made beforehand, as it allocates, which the Rust peer's closure does not.
+  std::function<void()> task = [started] {
+    const Clock::time_point now = Clock::now();
+    started->set_value(now);
+  };
+  const Clock::time_point handed_over = Clock::now();
+  submit(std::move(task));
+  return std::chrono::duration<double, std::nano>(start.get() - handed_over).count();
 }
 
 double nanoseconds_on(clockid_t clock) {

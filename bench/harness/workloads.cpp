@@ -126,6 +126,7 @@ const std::vector<Workload>& workloads() {
        .target = Target{"", 1},
        .repetitions = 35,  // The machine's own delay in waking a processor drifts.
        .one_round = true,
+       .own_process = true,  // As Tokio must be.
        .tail_name = "wake_p99",
        .implementation = "wake"},
       {.name = "idle",

@@ -36,7 +36,7 @@ struct Workload {
   int repetitions = 5;
   double seconds = 0.05;          // the least that one sample lasts
   bool one_round = false;         // otherwise, as many rounds as it takes to time them well
-  bool own_process = false;       // so that it cannot reuse memory freed by an earlier sample
+  bool own_process = false;       // so that nothing is left from an earlier sample
   bool any_worker_count = false;  // measured at the largest count only
   std::string tail_name = {};     // the row that reports Sample::tail
   std::string implementation = name;
