@@ -73,6 +73,16 @@ TEST_P(ParallelAlgorithms, ReduceKeepsTheOrderUpToTheEndsOfTheIndex) {
   }));
 }
 
+// Without AVX, g++ aligns these to only 16 bytes, so a copy of the loop for AVX2 would crash.
+TEST(ParallelLoop, TakesVectorsThatAreWiderThanTheTargets) {
+  using Eight [[gnu::vector_size(32)]] = float;
+  for (std::size_t size = 1; size < 20; ++size) {
+    std::vector<Eight> items(size);
+    parallel_for(items, [](Eight& item) { item += 1.0F; });
+    EXPECT_EQ(items.back()[7], 1.0F);
+  }
+}
+
 TEST_P(ParallelAlgorithms, RethrowTheLeftmostError) {
   const auto fail_from_300 = [](int i) {
     if (i >= 300) throw std::runtime_error(std::to_string(i));
