@@ -27,13 +27,13 @@ constexpr auto kTinyJob = 250ns;
 constexpr auto kTinyFork = 1500ns;
 constexpr auto kRestraintPerHaul = 16;
 constexpr std::chrono::nanoseconds kLeastRestraint = 100us;
-constexpr std::chrono::nanoseconds kMostRestraint = 2ms;
+constexpr std::chrono::nanoseconds kMostRestraint = 500us;
 /// ...unless it has made no steps this quick for this long, and so has come to other work.
 constexpr auto kSlowedStep = 500ns;
 constexpr auto kStandstill = 8us;
 
-/// A deque of forks that changes by this many between looks is following a long chain of gathers.
-constexpr std::int64_t kSteepDescent = 16;
+/// So many forks come from a chain of gathers, whose every level is a step. A tree has few.
+constexpr std::int64_t kChainOfForks = 256;
 
 constexpr std::int64_t kRoundsOfYields = 16;
 
@@ -67,6 +67,7 @@ Job* Thief::look(Team team) noexcept {
 }
 
 void Thief::judge(const Haul& haul, std::chrono::nanoseconds lasted) const noexcept {
+  if (haul.victim->spared_until.load(kRelaxed) != TimePoint()) return;
   const std::int64_t jobs = distance(haul.own_head, self_.ready.head());
   if (lasted > (jobs == 0 ? kTinyFork : (jobs + 1) * kTinyJob)) return;
   const std::chrono::nanoseconds restraint =
@@ -80,17 +81,29 @@ std::int64_t Thief::ready_steps(const Sighting& before, const Sighting& now) noe
 }
 
 bool Thief::was_quick(const Sighting& before, const Sighting& now) noexcept {
-  const std::int64_t descent = std::abs(distance(before.forks.tail, now.forks.tail));
-  const std::int64_t steps = ready_steps(before, now) + (descent >= kSteepDescent ? descent : 0);
+  std::int64_t steps = ready_steps(before, now);
+  if (distance(now.forks.head, now.forks.tail) >= kChainOfForks) {
+    steps += std::abs(distance(before.forks.tail, now.forks.tail));
+  }
   return now.time - before.time < steps * kSlowedStep;
+}
+
+// Its jobs must not wait for long, so it can be spared again only once it has no backlog.
+bool Thief::is_spared(Worker& victim, const Sighting& now) noexcept {
+  const TimePoint until = victim.spared_until.load(kRelaxed);
+  if (now.time < until) return now.time - now.last_quick < kStandstill;
+  if (until != TimePoint() &&
+      std::cmp_less(distance(now.ready.head, now.ready.tail), kLargestHaul)) {
+    victim.spared_until.store(TimePoint(), kRelaxed);
+  }
+  return false;
 }
 
 Job* Thief::rob(Worker& victim, const Sighting& before, const Sighting& now) noexcept {
   const auto still_waits = [](Ends then, Ends later) {
     return distance(later.head, then.tail) > 0 && distance(later.head, later.tail) > 0;
   };
-  const bool spared =
-      now.time < victim.spared_until.load(kRelaxed) && now.time - now.last_quick < kStandstill;
+  const bool spared = is_spared(victim, now);
   if (still_waits(before.ready, now.ready) && !spared) {
     const auto elapsed = now.time - before.time;
     const bool slow = elapsed > ready_steps(before, now) * kTinyStep;

@@ -60,6 +60,7 @@ class Thief {
   [[nodiscard]] static std::int64_t ready_steps(const Sighting& before,
                                                 const Sighting& now) noexcept;
   [[nodiscard]] static bool was_quick(const Sighting& before, const Sighting& now) noexcept;
+  [[nodiscard]] static bool is_spared(Worker& victim, const Sighting& now) noexcept;
   [[nodiscard]] Job* rob(Worker& victim, const Sighting& before, const Sighting& now) noexcept;
   [[nodiscard]] static bool only_take_turns(const Sighting& before, const Sighting& now) noexcept;
   [[nodiscard]] Job* take_ready(Worker& victim, ReadyQueue::IfOvertaken overtaken) noexcept;

@@ -35,7 +35,7 @@ class Worker final : public WorkerQueues {
   alignas(kCacheLine) TimerQueue timers;
   alignas(kCacheLine) Anchor anchor;
 
-  /// Set by a thief that found this worker's jobs too small to be worth moving.
+  /// Set by a thief that found this worker's jobs too small to be worth moving, if it is zero.
   alignas(kCacheLine) Atomic<TimePoint> spared_until{TimePoint()};
 
   /// The region that all of `parts` belong to, if there is one. A helper holds the lock from
