@@ -144,8 +144,9 @@ class Keeper {
       }
     }
     Report report;
-    const bool ended = await_leader(std::move(feed), command.input) &&
-                       await_filters(command, input.st_ino) && outlast_sweep();
+    const bool ended =
+        await_leader(std::move(feed), command.input) && await_filters(command, input.st_ino);
+    if (ended) outlast_sweep();
     report.stopped = static_cast<int>(!ended);
     if (!ended || wait_status_ != 0) stop_family();
     report.leftovers = static_cast<int>(!family_gone());
@@ -193,15 +194,15 @@ class Keeper {
   // Slurm ends a job by signalling its processes one by one: first all with SIGCONT, and then all
   // with SIGTERM, perhaps children before parents. A shell that has lost its child that way goes
   // on, and may even succeed. So once such a signal has reached the keeper, an ending counts only
-  // if the run outlives it. Returns false if a stop is ordered first.
-  bool outlast_sweep() {
+  // if the run outlives it: one that is stopped meanwhile drops the results that it then gets.
+  void outlast_sweep() {
     sigset_t signs;
     ::sigemptyset(&signs);
     ::sigaddset(&signs, SIGCONT);
     ::sigaddset(&signs, SIGTERM);
     bool swept = false;
     for (const timespec at_once{}; ::sigtimedwait(&signs, nullptr, &at_once) > 0;) swept = true;
-    return !swept || !stop_comes_within(kSweepTime);
+    if (swept) stop_comes_within(kSweepTime);
   }
 
   bool stop_comes_within(std::chrono::milliseconds patience) {

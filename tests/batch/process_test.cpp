@@ -278,6 +278,13 @@ TEST_F(Processes, AResultIsHeldBackOnceItsKeeperIsSignalledAndThenStands) {
   EXPECT_EQ(take_out(), "done\n");
 }
 
+TEST_F(Processes, AJobDoesNotTimeOutWhileItsResultIsHeldBack) {
+  Job job = shell("kill -CONT $PPID; echo done");
+  job.timeout = 900ms;
+  const bool succeeded = run_jobs({job}).exit_status() == 0;
+  EXPECT_EQ(succeeded, take_out() == "done\n");
+}
+
 TEST_F(Processes, AnIgnoredHangupStaysIgnored) {
   options.cancel_on_signal = true;
   Runner runner([&] {
