@@ -112,7 +112,8 @@ class SmallestFirst {
   std::size_t sooner(std::size_t one, std::size_t other) {
     const std::size_t older = pick(heap_[one].age < heap_[other].age, one, other);
     const std::size_t newer = one + other - older;
-    return pick(compare_(heap_[newer].view(), heap_[older].view()), newer, older);
+    return pick(static_cast<bool>(compare_(heap_[newer].view(), heap_[older].view())), newer,
+                older);
   }
 
   std::vector<Entry> heap_;
