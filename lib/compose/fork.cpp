@@ -33,7 +33,7 @@ struct ForkPlan::Bookmark : Detour, Cached {
 
   [[nodiscard]] bool parent_suspends() const noexcept {
     const auto [parent, started, floor] = progress;
-    if (!floor) return plan.after_child_needs_task(parent, *result, started);
+    if (!floor) return plan.after_child(parent, *result, started);
     return plan.run_and_join(frame != nullptr ? plan.span_after(frame, *result, *floor)
                                               : &plan.make_span(0, plan.count_),
                              progress);
@@ -99,6 +99,10 @@ bool must_unwind(const Strand* strand) noexcept {
   return thread_state.worker->slice_is_over() || cancel_is_due(strand);
 }
 
+bool step_must_unwind() noexcept {
+  return --thread_state.budget < 0 && must_unwind(running.strand);
+}
+
 Job* pop_fork_above(Position floor) noexcept {
   ForkDeque& forks = thread_state.worker->forks;
   return distance(floor, forks.tail()) > 0 ? forks.pop() : nullptr;
@@ -148,8 +152,7 @@ bool ForkPlan::start_as_tasks(Resumer next) const noexcept {
   return gather.parent.suspend(next);
 }
 
-bool ForkPlan::after_child_needs_task(Resumer next, Slot<>& result,
-                                      std::uint32_t started) const noexcept {
+bool ForkPlan::after_child(Resumer next, Slot<>& result, std::uint32_t started) const noexcept {
   Frame* const child = children_[started - 1];
   if (ran_out_of_stack()) {
     new (Essential{}) Bookmark(*this, {next, started, std::nullopt}, child);
@@ -163,17 +166,21 @@ bool ForkPlan::after_child_needs_task(Resumer next, Slot<>& result,
 }
 
 bool ForkPlan::run_and_join(Span* span, Progress progress) const noexcept {
-  return !run_spans(span, progress) || join(progress.parent, progress.started);
+  return run_spans(span, progress) || join(progress.parent, progress.started);
 }
 
 // The parent has dealt with `started` children, and waits for whatever is not finished.
 bool ForkPlan::join(Resumer next, std::uint32_t started) const noexcept {
   running.strand = home_->outer;
-  if (started == count_ && home_->gather.load(kRelaxed) == nullptr) return false;
+  // Even with nothing to wait for it spends a step, since the way back up a chain starts no gather.
+  const bool needs_no_state = started == count_ && home_->gather.load(kRelaxed) == nullptr;
+  if (needs_no_state && !step_must_unwind()) return false;
   Join& gather = state_in(*home_);
   gather.release_holds(started + 1);
   // A failure takes the long way, on which it merges with any cancel that is pending.
-  return (!gather.published() || gather.slot().failure) && gather.parent.suspend(next);
+  const bool waits =
+      needs_no_state || !gather.published() || gather.slot().failure || step_must_unwind();
+  return waits && gather.parent.suspend(next);
 }
 
 Failure ForkPlan::take_failure(FutureState& gather) noexcept {
@@ -189,8 +196,8 @@ ForkPlan::Span& ForkPlan::make_span(std::uint32_t first, std::uint32_t end,
   return *new (Essential{}) Span(*this, first, end, branch);
 }
 
-// Runs `span`, and the parts of it that come back from the deque, until a child suspends. False if
-// it has left a bookmark instead.
+// Runs `span`, and the parts of it that come back from the deque, until a child suspends. True if
+// it has left a bookmark instead, which suspends the parent.
 bool ForkPlan::run_spans(Span* span, Progress& progress) const noexcept {
   const Strand& strand = *running.strand;
   while (span != nullptr) {
@@ -209,20 +216,19 @@ bool ForkPlan::run_spans(Span* span, Progress& progress) const noexcept {
     if (ran_out_of_stack()) [[unlikely]] {
       if (progress.parent) {
         new (Essential{}) Bookmark(*this, progress, &child);
-        return false;
+        return true;
       }
       child.caller = nullptr;
       advance(std::exchange(running.resume_at, nullptr), strand);
     }
     span = span_after(&child, result, *progress.floor);
   }
-  return true;
+  return false;
 }
 
 // What to run once `child` has returned, if anything.
 ForkPlan::Span* ForkPlan::span_after(Frame* child, Slot<>& result, Position floor) const noexcept {
-  if (!settle_child(child, result)) return nullptr;
-  if (--thread_state.budget < 0 && must_unwind(running.strand)) return nullptr;
+  if (!settle_child(child, result) || step_must_unwind()) return nullptr;
   return static_cast<Span*>(pop_fork_above(floor));
 }
 

@@ -160,10 +160,15 @@ bool GatherState::try_hold() noexcept {
 const char* GatherState::list_awaited(FutureList& awaited) {
   if (try_hold()) {
     const absl::Cleanup let_go = [this] { release_holds(1); };
-    const std::lock_guard guard(lock_);
+    FutureList branches;
+    std::unique_lock guard(lock_);
     for (Child* child = first_; child != nullptr; child = child->sibling) {
-      awaited.push_back(child->future);
+      // The other children of a forked gather are tasks.
+      (forked_ && child->future->as_task() == nullptr ? branches : awaited)
+          .push_back(child->future);
     }
+    guard.unlock();
+    for (const Ref<FutureState>& branch : branches) branch->list_awaited(awaited);
   }
   return "a gather";
 }

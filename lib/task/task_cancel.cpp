@@ -1,7 +1,7 @@
 // How a cancel reaches a task, and goes on to what the task awaits.
 
+#include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <weft/task.hpp>
 
 #include "task/cancel_walk.hpp"
@@ -9,16 +9,20 @@
 namespace weft::detail {
 namespace {
 
-/// Whether a cancel is due. Gives nothing if `steps` strands do not settle it.
-std::optional<bool> look_for_cancel(const Strand* strand, std::size_t steps = SIZE_MAX) noexcept {
-  for (; strand != nullptr; strand = strand->outer) {
-    if (steps-- == 0) return std::nullopt;
-    if (strand->task != nullptr && strand->task->word().cancel_pending()) return true;
-    if (strand->task != nullptr && strand->task->cancelled_early()) return false;
+struct Walk {
+  bool found_cancel;
+  std::int64_t steps;
+};
+
+Walk look_for_cancel(const Strand* strand, std::int64_t most_steps = INT64_MAX) noexcept {
+  std::int64_t steps = 0;
+  for (; strand != nullptr && steps < most_steps; strand = strand->outer, ++steps) {
+    if (strand->task != nullptr && strand->task->word().cancel_pending()) return {true, steps};
+    if (strand->task != nullptr && strand->task->cancelled_early()) break;
     const FutureState* const gather = strand->gather.load(kAcquire);
-    if (gather != nullptr && gather->stopping()) return true;
+    if (gather != nullptr && gather->stopping()) return {true, steps};
   }
-  return false;
+  return {false, steps};
 }
 
 }  // namespace
@@ -80,7 +84,7 @@ Failure TaskState::take_pending_cancel() noexcept {
 
 Failure TaskState::take_due_cancel() noexcept {
   if (Failure pending = take_pending_cancel()) return pending;
-  if (is_gather_child() && look_for_cancel(running.strand) == true) {
+  if (is_gather_child() && look_for_cancel(running.strand).found_cancel) {
     static_cast<void>(word_.request_cancel([] {}));
     static_cast<void>(word_.take_pending());
     cancelled_early_.store(true, kRelaxed);
@@ -121,16 +125,21 @@ Failure TaskState::take_reason() noexcept {
   return bits != 0 ? Failure::adopt(bits) : Failure::cancellation();
 }
 
-// Gathers nest to any depth, so long walks get a fixed share of the time.
+// Gathers nest to any depth, so a worker rests between long walks.
 bool cancel_is_due(const Strand* strand) noexcept {
-  constexpr std::size_t kShortWalk = 128;
-  constexpr int kRestPerWalk = 16;
-  if (const std::optional<bool> due = look_for_cancel(strand, kShortWalk)) return *due;
+  constexpr std::int64_t kShortWalk = 128;
+  constexpr int kRestPerWalk = 32;
+  constexpr std::chrono::nanoseconds kMostRestPerStep{400};  // In case the walk was interrupted.
+  if (const Walk near = look_for_cancel(strand, kShortWalk); near.steps < kShortWalk) {
+    return near.found_cancel;
+  }
   TimePoint& next_long_walk = thread_state.worker->next_long_walk;
   const TimePoint start = thread_state.scheduler->now();
   if (start < next_long_walk) return false;
-  if (look_for_cancel(strand) == true) return true;
-  next_long_walk = start + kRestPerWalk * (thread_state.scheduler->now() - start);
+  const Walk far = look_for_cancel(strand);
+  if (far.found_cancel) return true;
+  const auto lasted = thread_state.scheduler->now() - start;
+  next_long_walk = start + std::min(kRestPerWalk * lasted, far.steps * kMostRestPerStep);
   return false;
 }
 

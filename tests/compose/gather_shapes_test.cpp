@@ -7,8 +7,11 @@
 #include <climits>
 #include <numeric>
 #include <random>
+#include <string>
+#include <thread>
 #include <vector>
 #include <weft/context.hpp>
+#include <weft/dump.hpp>
 #include <weft/parallel.hpp>
 
 #include "support/actors.hpp"
@@ -93,6 +96,23 @@ TEST(GatherChain, PassesACancelToALeafThatNeverWaits) {
   }
 }
 
+/// Cancels `root` from the bottom, and counts the levels that go on after that.
+Coro<int> chain_with_work_on_the_way_up(int depth, AnyTask root, int& levels) {
+  if (depth == 0) co_return root.cancel() ? 0 : -1;
+  co_await propagate(gather(at_once(1), chain_with_work_on_the_way_up(depth - 1, root, levels)));
+  std::this_thread::sleep_for(20us);
+  co_return ++levels;
+}
+
+TEST(GatherChain, NoticesACancelOnItsWayBackUp) {
+  int levels = 0;
+  const auto whole = [&levels]() -> Coro<int> {
+    co_return co_await chain_with_work_on_the_way_up(kDepth, current_task(), levels);
+  };
+  EXPECT_THROW(Pool({.workers = 1}).run(whole), CancelledError);
+  EXPECT_LT(levels, kDepth / 2);
+}
+
 /// A gather whose first child holds its worker until a thief has begun the last.
 class SharedGather : public OnEachExecutor {
  protected:
@@ -151,6 +171,25 @@ TEST_P(SharedGather, GivesAStolenChildsErrorAsAnOutcome) {
     const auto outcomes = co_await gather(return_exceptions, std::move(all));
     EXPECT_EQ(std::ranges::count_if(outcomes, &Outcome<int>::ok), kWidth - 1);
     EXPECT_EQ(ending(outcomes.back()), "boom");
+  });
+}
+
+TEST_P(SharedGather, IsOneGatherInADump) {
+  run([this]() -> Coro<> {
+    Lingerer last;
+    const auto await_all = [&]() -> Coro<> {
+      co_await gather(children(at_once(0), at_once(0), last.run()));
+    };
+    const Task<> parent = create_task(await_all());
+    co_await last.started();
+    std::string dump;
+    while (dump.find("waiting for a gather") == std::string::npos) {
+      co_await yield_now();
+      dump = dump_tasks().text();
+    }
+    EXPECT_EQ(dump.find("a gather", dump.find("a gather") + 1), std::string::npos) << dump;
+    parent.cancel();
+    EXPECT_ENDS("cancelled", parent);
   });
 }
 

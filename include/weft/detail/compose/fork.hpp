@@ -21,7 +21,7 @@ class ForkPlan {
 
   // These end an operation's `start`, and say whether the parent has suspended.
   bool start(Resumer next) const noexcept;
-  bool after_child_needs_task(Resumer next, Slot<>& result, std::uint32_t started) const noexcept;
+  bool after_child(Resumer next, Slot<>& result, std::uint32_t started) const noexcept;
   bool join(Resumer next, std::uint32_t started) const noexcept;
 
   /// For whoever has taken the children from `first` on out of a deque.
@@ -114,7 +114,7 @@ class Fork : Job, public Pinned {
         Slot<>& result = self().slot_of(child);
         (*child)->resume();
         if (ForkPlan::needs_task(strand_, result)) [[unlikely]] {
-          return after_child_needs_task(next, child, result);
+          return after_child(next, child, result);
         }
         if (child + 1 == last) break;
         if (running_child_.exchange(child + 1, kRelaxed) == nullptr) [[unlikely]] {
@@ -128,7 +128,7 @@ class Fork : Job, public Pinned {
     Slot<>& result = self().slot_of(last);
     (*last)->resume();
     if (ForkPlan::needs_task(strand_, result)) [[unlikely]] {
-      return after_child_needs_task(next, last, result);
+      return after_child(next, last, result);
     }
     running.strand = strand_.outer;
     return false;
@@ -156,9 +156,8 @@ class Fork : Job, public Pinned {
   [[gnu::noinline]] bool after_theft(Resumer next, Frame* const* child) noexcept {
     return plan().join(next, started_with(child));
   }
-  [[gnu::noinline]] bool after_child_needs_task(Resumer next, Frame* const* child,
-                                                Slot<>& result) noexcept {
-    return plan().after_child_needs_task(next, result, started_with(child));
+  [[gnu::noinline]] bool after_child(Resumer next, Frame* const* child, Slot<>& result) noexcept {
+    return plan().after_child(next, result, started_with(child));
   }
 
   union {

@@ -66,6 +66,7 @@ WEFT_THREAD_LOCAL Running running{};
       if (running.strand == &strand) [[likely]] {
         return;
       }
+      // The strand of a gather that has left the stack, whose child now needs a task.
       at = *running.strand->bookmark;
     } else if (running.resume_at) [[unlikely]] {
       at = std::exchange(running.resume_at, nullptr);
