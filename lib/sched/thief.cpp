@@ -32,8 +32,9 @@ constexpr std::chrono::nanoseconds kMostRestraint = 500us;
 constexpr auto kSlowedStep = 500ns;
 constexpr auto kStandstill = 8us;
 
-/// So many forks come from a chain of gathers, whose every level is a step. A tree has few.
-constexpr std::int64_t kChainOfForks = 256;
+/// A deque of forks that changes by this many between looks is following a chain of gathers, whose
+/// every level is a step. A tree goes up and down, and is worth robbing even if it is lopsided.
+constexpr std::int64_t kSteepDescent = 16;
 
 constexpr std::int64_t kRoundsOfYields = 16;
 
@@ -81,10 +82,8 @@ std::int64_t Thief::ready_steps(const Sighting& before, const Sighting& now) noe
 }
 
 bool Thief::was_quick(const Sighting& before, const Sighting& now) noexcept {
-  std::int64_t steps = ready_steps(before, now);
-  if (distance(now.forks.head, now.forks.tail) >= kChainOfForks) {
-    steps += std::abs(distance(before.forks.tail, now.forks.tail));
-  }
+  const std::int64_t descent = std::abs(distance(before.forks.tail, now.forks.tail));
+  const std::int64_t steps = ready_steps(before, now) + (descent >= kSteepDescent ? descent : 0);
   return now.time - before.time < steps * kSlowedStep;
 }
 
