@@ -75,8 +75,10 @@ void WorkerPool::submit(Job& job) noexcept {
     if (!idle_.claim_bell_for_outsider()) return;
     // How long a processor takes to wake varies widely, so an idle pool stirs two sleepers. The
     // slower one mostly finds the ring taken, and never leaves the kernel.
-    poller_.ring(workers() > 1 && idle_.sleepers() == workers() ? 2 : 1);
-    restock_block_cache();
+    const bool stirs_two = workers() > 1 && idle_.sleepers() == workers();
+    poller_.ring(stirs_two ? 2 : 1);
+    // One of two is often waiting for this very processor.
+    if (!stirs_two) restock_block_cache();
   });
   if (!accepted) job.discard();
 }
