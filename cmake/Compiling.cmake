@@ -20,6 +20,10 @@ endif()
 add_compile_options(-Wall -Wextra -Wpedantic $<$<BOOL:${WEFT_WERROR}>:-Werror>)
 # GCC finds this fault in the frame that it makes itself, when a coroutine takes a local lambda.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# When it optimises, GCC 12 finds an overlap in `"text" + std::string(...)`, where there is none.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)
+endif()
 if(WEFT_SANITIZE)
   add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${WEFT_SANITIZE})
