@@ -317,6 +317,7 @@ TEST_F(OnSlurm, AResumedJobNeverRunsBesideTheOrphanOfAKilledCoordinator) {
     weft --slurm '' --joblog log "$job" ::: a &
     await test -e started
     kill -9 $!
+    wait $!
     weft --joblog log --resume "$job" ::: a
   )sh");
   EXPECT_EQ(out("salloc --quiet bash inside"), "a\n");

@@ -11,6 +11,7 @@
 #include <memory>
 #include <weft/weft.hpp>
 
+#include "batch/clock.hpp"
 #include "batch/files.hpp"
 #include "batch/local_place.hpp"
 #include "batch/machine.hpp"
@@ -19,16 +20,18 @@
 namespace weft::batch::slurm {
 namespace {
 
-// Slurm can also kill a step without the SIGCONT that would warn its keepers. A command that dies
-// of that just before the worker has not failed, so the worker waits to see whether it is next.
-constexpr std::chrono::milliseconds kWaitForOwnEnd{500};
-
 // A part of the window, so that room comes back while the rest is still on its way.
 constexpr std::size_t kLargestPiece = kOutputWindow / 8;
 
-bool may_be_slurms_doing(const Fate& fate) {
+// At a time limit or a preemption, Slurm signals a step without the SIGCONT that would warn its
+// keepers. A command may end of that just before the worker does, so the worker waits to see
+// whether it is next: in full if the command died of a signal, and otherwise as long as is cheap.
+Duration wait_for_own_end(const Fate& fate, Duration lasted) {
+  constexpr Duration kFull = std::chrono::milliseconds(500);
+  if (fate.kind != Fate::Kind::kEnded) return {};
   const int status = fate.ending.exit_status();
-  return fate.kind == Fate::Kind::kEnded && (status == 128 + SIGTERM || status == 128 + SIGKILL);
+  if (status == 128 + SIGTERM || status == 128 + SIGKILL) return kFull;
+  return std::chrono::floor<std::chrono::milliseconds>(std::min(lasted / 100, kFull));
 }
 
 class RelayedAttempt final : public Attempt {
@@ -110,13 +113,15 @@ class NodeWorker {
   }
 
   Coro<> make_attempt(std::uint64_t number) {
+    const Clock::time_point start = Clock::now();
     Fate fate;
     try {
       fate = co_await place_.run(attempts_.at(number));
     } catch (const std::exception& failure) {
       fate.ending.problem = failure.what();
     }
-    if (may_be_slurms_doing(fate)) co_await sleep(kWaitForOwnEnd);
+    const Duration doubt = wait_for_own_end(fate, Clock::now() - start);
+    if (doubt > Duration::zero()) co_await sleep(doubt);
     ending_fields(fate.ending, [&](const auto&... all) {
       link_.send(Message::kEnded, number, static_cast<std::uint8_t>(fate.kind), all...);
     });
