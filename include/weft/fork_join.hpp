@@ -68,7 +68,7 @@ template <class F, class G>
 /// the leftmost exception.
 ///
 /// Cancellation: on a pool, it throws `CancelledError` within about 50 µs and one part's time.
-/// Each gather that it is nested in, past the first hundred, can add 0.4 µs.
+/// Under more than a hundred nested gathers, add up to 0.4 µs for each level of the longest chain.
 template <class F, class G, class... More>
 auto fork_join(F&& first, G&& second, More&&... more) {
   if constexpr (sizeof...(More) == 0) {

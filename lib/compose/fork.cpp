@@ -99,8 +99,11 @@ bool must_unwind(const Strand* strand) noexcept {
   return thread_state.worker->slice_is_over() || cancel_is_due(strand);
 }
 
+/// Spends a step. A reason to unwind is found again by the next, in case this gather has ended.
 bool step_must_unwind() noexcept {
-  return --thread_state.budget < 0 && must_unwind(running.strand);
+  if (--thread_state.budget >= 0 || !must_unwind(running.strand)) return false;
+  thread_state.budget = 0;
+  return true;
 }
 
 Job* pop_fork_above(Position floor) noexcept {

@@ -96,21 +96,33 @@ TEST(GatherChain, PassesACancelToALeafThatNeverWaits) {
   }
 }
 
-/// Cancels `root` from the bottom, and counts the levels that go on after that.
-Coro<int> chain_with_work_on_the_way_up(int depth, AnyTask root, int& levels) {
-  if (depth == 0) co_return root.cancel() ? 0 : -1;
-  co_await propagate(gather(at_once(1), chain_with_work_on_the_way_up(depth - 1, root, levels)));
-  std::this_thread::sleep_for(20us);
-  co_return ++levels;
-}
+/// Cancels the root from the bottom of a chain, and counts the levels that go on after that.
+struct Ascent {
+  Coro<int> run() {
+    root = current_task();
+    co_return co_await level(kDepth);
+  }
+
+  Coro<int> level(int depth) {
+    if (depth == 0) co_return root.cancel() ? 0 : -1;
+    std::vector<Coro<int>> children;
+    for (int i = 0; i < width; ++i) children.push_back(i == place ? level(depth - 1) : at_once(1));
+    co_await propagate(gather(std::move(children)));
+    std::this_thread::sleep_for(20us);
+    co_return ++levels;
+  }
+
+  int width;
+  int place;
+  AnyTask root{};
+  int levels = 0;
+};
 
 TEST(GatherChain, NoticesACancelOnItsWayBackUp) {
-  int levels = 0;
-  const auto whole = [&levels]() -> Coro<int> {
-    co_return co_await chain_with_work_on_the_way_up(kDepth, current_task(), levels);
-  };
-  EXPECT_THROW(Pool({.workers = 1}).run(whole), CancelledError);
-  EXPECT_LT(levels, kDepth / 2);
+  for (Ascent ascent : {Ascent{2, 0}, Ascent{2, 1}, Ascent{18, 17}}) {
+    EXPECT_THROW(Pool({.workers = 1}).run(ascent.run()), CancelledError);
+    EXPECT_LT(ascent.levels, kDepth / 2) << ascent.width;
+  }
 }
 
 /// A gather whose first child holds its worker until a thief has begun the last.
